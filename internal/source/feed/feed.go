@@ -1,0 +1,115 @@
+// Package feed is the contract between the readers of each format and those who use them: what is asked of a file,
+// what was learnt about it, and the blocks of records that come out.
+package feed
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// File is a delivery's bytes.
+type File struct {
+	// Name is the path, for its extension and for messages.
+	Name string
+	// Size is the number of bytes, or -1 when only Stream is set.
+	Size int64
+	// Stream reads the file once from its start.
+	Stream io.Reader
+	// At serves the formats that keep their index at the end. It may be nil, and they are then refused.
+	At io.ReaderAt
+}
+
+// Request says what to read from a file.
+type Request struct {
+	Source impl.Source
+	// Fields are a model's fields. Blocks have a column for each.
+	Fields []impl.Field
+	// BlockBytes is about how much input makes a block; zero means the tuned size. It never changes what is read.
+	BlockBytes int
+}
+
+// Block is a run of consecutive records. A worker keeps one and passes it to Reader.Next again and again, so that its
+// memory is reused; what Next put there lasts until then.
+type Block struct {
+	impl.Records
+	// Seq numbers a delivery's blocks from 0, without gaps. A block may hold no records.
+	Seq int
+	// Layout describes the file, or the archive member, that the records came from.
+	Layout *Layout
+	// Raw gives the records as delivered.
+	Raw RawRecords
+	// Scratch belongs to the reader that last filled the block.
+	Scratch Scratch
+}
+
+// RawRecords gives a block's records as delivered, less their line ends; a record of Parquet input is a JSON object.
+type RawRecords interface {
+	// Raw returns record i. The bytes last until the next call.
+	Raw(i int) []byte
+}
+
+// Scratch is a reader's working memory for one worker.
+type Scratch interface{ RawRecords }
+
+// Reader cuts one file into blocks.
+type Reader interface {
+	// Next fills b with the next block, or returns io.EOF. Several workers call it at once, each with its own block,
+	// and most of the work is done in parallel. After an error no call blocks.
+	Next(b *Block) error
+	// Layout is complete once Next has returned io.EOF to every worker.
+	Layout() *Layout
+}
+
+// Decoder cuts records that were stored raw into cells, exactly as the Reader that found them did. One worker owns it.
+type Decoder interface {
+	// Decode sets b's Count, Columns, Rescued, Malformed, Locale and Raw from one record per cell of raw.
+	Decode(b *Block, raw *column.Cells)
+}
+
+// Layout is what was declared or settled about one file or archive member: a manifest's dialect. With a Request it is
+// enough to decode the file's raw records again.
+type Layout struct {
+	Member string `json:"member,omitempty"`
+	// FirstRow is the position in the delivery of this member's first record.
+	FirstRow    int64  `json:"first_row,omitempty"`
+	Format      string `json:"format"`
+	Compression string `json:"compression,omitempty"`
+	Encoding    string `json:"encoding,omitempty"`
+
+	Delimiter           string `json:"delimiter,omitempty"`
+	SpaceAfterDelimiter bool   `json:"space_after_delimiter,omitempty"`
+	Quote               string `json:"quote,omitempty"`
+	Escape              string `json:"escape,omitempty"`
+	SkipRows            int    `json:"skip_rows,omitempty"`
+	Header              bool   `json:"header,omitempty"`
+	Decimal             string `json:"decimal,omitempty"`
+	Thousands           string `json:"thousands,omitempty"`
+	DateOrder           string `json:"date_order,omitempty"` // day_first or month_first
+
+	// Columns are the file's own column names, in order.
+	Columns        []string `json:"columns,omitempty"`
+	UnknownColumns []string `json:"unknown_columns,omitempty"`
+	MissingColumns []string `json:"missing_columns,omitempty"`
+	// Warnings go to the manifest's own list.
+	Warnings []string `json:"-"`
+}
+
+// BadInput is a fault in the file itself, which no retry will mend. Any other error from a reader is an outage.
+type BadInput struct{ Message string }
+
+func (e *BadInput) Error() string { return e.Message }
+
+// Refuse returns a BadInput. The message says what is wrong, where, and what to do.
+func Refuse(format string, args ...any) error {
+	return &BadInput{Message: fmt.Sprintf(format, args...)}
+}
+
+// IsBadInput reports whether err is, or wraps, a BadInput.
+func IsBadInput(err error) bool {
+	var bad *BadInput
+	return errors.As(err, &bad)
+}

@@ -1,0 +1,74 @@
+package impl
+
+import (
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// Records is a run of records as a source delivered them.
+type Records struct {
+	// Count is the number of records, malformed ones included.
+	Count int
+	// FirstRow is the 1-based position of the first record in its delivery.
+	FirstRow int64
+	// RowNumbers, when not empty, numbers each record instead: replayed records keep their first numbers.
+	RowNumbers []int64
+	// Columns has an entry for each of the model's Fields, with Count cells; a derived field's entry is unused.
+	Columns []column.Cells
+	// Rescued is each record's unknown columns as a JSON object, or a null. It is empty unless the model rescues.
+	Rescued column.Cells
+	// Malformed lists, in order, the records that could not be cut into cells. Their cells are empty.
+	Malformed []Malformed
+	Locale    scalar.Locale
+}
+
+// RowNumber returns the number by which users know record i.
+func (r *Records) RowNumber(i int) int64 {
+	if len(r.RowNumbers) > 0 {
+		return r.RowNumbers[i]
+	}
+	return r.FirstRow + int64(i)
+}
+
+// Malformed is a record that could not be cut into cells.
+type Malformed struct {
+	Row     int // index in Records
+	Message string
+}
+
+// Delivery is what SQL may know about the file being loaded.
+type Delivery struct {
+	// Path is _metadata.file_path; its last segment is _metadata.file_name.
+	Path    string
+	Size    int64
+	ModTime time.Time
+	// Captures are the values of _path. One that is absent is null.
+	Captures map[string]string
+	RunID    string
+	// LoadedAt is the start of the run: _loaded_at, current_timestamp and current_date.
+	LoadedAt time.Time
+}
+
+// Fate is what became of a record.
+type Fate uint8
+
+// The fates. Where several rules are violated, the greatest stands.
+const (
+	Loaded Fate = iota
+	Filtered
+	Dropped
+	Rejected
+	FailsFile
+)
+
+// Violation is one rule that one record broke. Its strings last until the batch is mapped again.
+type Violation struct {
+	Row  int32 // index in Records
+	Rule int32 // index in Model.Rules
+	// Value is the offending text. HasValue is false for a null, and for a rule with no single value.
+	Value    string
+	HasValue bool
+	Message  string
+}

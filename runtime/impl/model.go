@@ -1,0 +1,141 @@
+// Package impl is what generated code is written against: the description of a model, and the batch that its mapper
+// fills. It is for generated code only; programs use the packages runtime and record.
+package impl
+
+import (
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// Model is a compiled model. Generated code spells out every default, so nothing here needs resolving again.
+type Model struct {
+	Name        string
+	Description string
+	Group       string
+	// Fingerprint changes whenever the model could give other rows or another verdict.
+	Fingerprint string
+	// Match holds globs under bronze/, in the syntax of package glob.
+	Match  []string
+	Source Source
+	// Fields are in the model's order, omitted ones included.
+	Fields []Field
+	// Rules lists everything that a record can violate. A Violation names its rule by position here.
+	Rules  []Rule
+	Checks []Check
+	Silver Silver
+	// Schema describes the fields that are not omitted, partition columns included.
+	Schema func() *arrow.Schema
+	// NewMapper binds the model's generated code to a batch.
+	NewMapper func(*Batch) Mapper
+}
+
+// Field is one top-level field of a model.
+type Field struct {
+	Name string
+	Type column.Type
+	// From lists the source columns that may feed the field, dotted for nested input. A derived field has none.
+	From []string
+	// Formats are the declared patterns of a date or time. With none, a source may settle the day/month order.
+	Formats []string
+	// HasDefault is set when the field has a default for nulls.
+	HasDefault bool
+	// Required is set when a stored value is never null.
+	Required bool
+	// Omit keeps the field out of the table.
+	Omit bool
+}
+
+// Action is what happens to a record that violates a rule, or to a file that fails a check. The strongest wins.
+type Action uint8
+
+// The actions, weakest first.
+const (
+	Nullify Action = iota
+	Warn
+	Drop
+	Quarantine
+	Fail
+)
+
+// Rule is one thing that a record can violate.
+type Rule struct {
+	// ID is the rule's name, or <field>.parse, <field>.min and so on, or record.malformed.
+	ID string
+	// Field is the field at fault, dotted when nested, or empty for a rule on the whole record.
+	Field  string
+	OnFail Action
+	// Message says what is wrong, where that does not depend on the value.
+	Message string
+}
+
+// CheckKind is the test that a Check makes.
+type CheckKind uint8
+
+// The checks.
+const (
+	MinRows CheckKind = iota
+	MaxRows
+	MaxRejectedPercent
+	Unique
+	Fresh
+)
+
+// Check judges a whole file. Every model has a MaxRejectedPercent.
+type Check struct {
+	Kind    CheckKind
+	Rows    int64         // MinRows and MaxRows
+	Percent float64       // MaxRejectedPercent
+	Fields  []string      // the key of Unique, or the one stored field of Fresh
+	MaxAge  time.Duration // Fresh
+	OnFail  Action
+}
+
+// Silver says where and how rows are stored.
+type Silver struct {
+	Table       string
+	PartitionBy []string
+	Compression string // snappy, zstd, gzip or none
+}
+
+// Source holds a model's source keys. A zero value means that the key is undeclared, and takes its default or is
+// settled on the file's evidence.
+type Source struct {
+	Format    string // csv, jsonl, json, parquet or arrow
+	Delimiter string
+	Quote     string // one character, or "none"
+	Escape    string
+	Comment   string
+	// SingleLine is `multiline: false`.
+	SingleLine bool
+	Header     string // "true", "false" or "auto"
+	Columns    []string
+	SkipRows   int
+	Encoding   string
+	Decimal    string
+	Thousands  string
+	// Nulls and Trim are folded into each field's conversion by the generator; a source needs them only to weigh
+	// evidence.
+	Nulls []string
+	Trim  bool
+	// Records is the dotted path to the array in a JSON document.
+	Records string
+
+	UnknownColumns string // ignore (default), warn, rescue or fail
+	MissingColumns string // fail (default), warn or ignore
+	OnRedelivery   string // fail (default), replace or append
+	AfterLoad      string // archive (default), delete or keep
+
+	Limits Limits
+}
+
+// Limits bound what a file may ask of the reader: the keys under source.limits. Zero means the default.
+type Limits struct {
+	RecordBytes    int // record_bytes: 16 MiB
+	Columns        int // columns: 16,384
+	Nesting        int // nesting: 256
+	ArchiveMembers int // archive_members: 100,000
+	Expansion      int // expansion: 500 to 1, after the first GiB
+}

@@ -1,0 +1,26 @@
+// Package metrics accounts for every record of a load, in the form that manifests store.
+package metrics
+
+import "encoding/json"
+
+// Metrics counts the records of a chunk or a run. Read = Loaded + Rejected + Dropped + Filtered, always.
+type Metrics struct {
+	Read     int64 `json:"read"`
+	Loaded   int64 `json:"loaded"`
+	Rejected int64 `json:"rejected"`
+	Dropped  int64 `json:"dropped"`
+	Filtered int64 `json:"filtered"`
+	// Rules counts, by rule id, the records that violated each rule.
+	Rules map[string]int64 `json:"rules"`
+	// Fields profiles the loaded rows, by field name.
+	Fields      map[string]Field `json:"fields"`
+	OutputBytes int64            `json:"output_bytes"`
+}
+
+// Field profiles one stored field. Min and Max are spelled as `process check --print` spells them, and are absent
+// for nested and binary fields and where there is no value.
+type Field struct {
+	Nulls int64           `json:"nulls"`
+	Min   json.RawMessage `json:"min,omitempty"`
+	Max   json.RawMessage `json:"max,omitempty"`
+}

@@ -1,0 +1,93 @@
+// Package store keeps a lake's objects on a disk or in S3, behind the few operations that the lake's guarantee
+// rests on. Keys are relative, with forward slashes. When a write returns, it is durable; no reader ever sees part of
+// an object.
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"time"
+)
+
+// The conditions that callers act on. Any other error is an outage.
+var (
+	ErrNotFound = errors.New("not found")
+	ErrExists   = errors.New("already exists")
+	ErrChanged  = errors.New("changed since it was first seen")
+)
+
+// Object describes one version of a stored object.
+type Object struct {
+	Key     string
+	Size    int64
+	ModTime time.Time
+	// Version is the same from Stat and List, and changes when the object is replaced: the ETag and whole-second
+	// LastModified in S3, the inode and modification time on disk.
+	Version string
+}
+
+// Store is a lake's storage. It is safe for concurrent use.
+type Store interface {
+	// URL names a key, or with "" the root, as other programs know it: an absolute path or s3://bucket/key.
+	URL(key string) string
+
+	// Stat returns ErrNotFound when there is no such object.
+	Stat(ctx context.Context, key string) (Object, error)
+	// List yields the objects under dir, which ends in a slash, at any depth and in key order.
+	List(ctx context.Context, dir string) iter.Seq2[Object, error]
+	// Get reads a small object whole.
+	Get(ctx context.Context, key string) ([]byte, error)
+	// Open reads exactly the version given; reads fail with ErrChanged or ErrNotFound once it cannot be had.
+	Open(ctx context.Context, object Object) (Reader, error)
+
+	// Create writes a small object only if the key is free, and otherwise returns ErrExists. Of racing calls one
+	// wins. A retry inside the store may report ErrExists for the caller's own write.
+	Create(ctx context.Context, key string, data []byte) error
+	// Put writes a small object, replacing any other.
+	Put(ctx context.Context, key string, data []byte) error
+	// Write streams a large object, which appears, replacing any other, on Commit.
+	Write(ctx context.Context, key string) (Writer, error)
+	// Copy makes the object appear at another key too, by a hard link or a copy inside the server. The caller ensures
+	// that anything already at that key has the same bytes. With a Version, it fails with ErrChanged unless that is
+	// what it copied, and then leaves nothing behind.
+	Copy(ctx context.Context, from Object, to string, options CopyOptions) error
+
+	// Delete removes objects. An absent one is no error.
+	Delete(ctx context.Context, keys ...string) error
+	// DeleteVersion removes an object only if it is still that version, and otherwise returns ErrChanged. An absent
+	// one is no error.
+	DeleteVersion(ctx context.Context, object Object) error
+	// Sweep removes everything under dir, the remains of unfinished writes included.
+	Sweep(ctx context.Context, dir string) error
+}
+
+// CopyOptions are the optional parts of a copy.
+type CopyOptions struct {
+	// Class tags the copy for lifecycle rules, where the store has tags.
+	Class Class
+}
+
+// Class is the value of the object tag by which lifecycle rules find routed source files.
+type Class string
+
+// The classes.
+const (
+	Archived Class = "archived"
+	Errored  Class = "errored"
+)
+
+// Reader reads one version of an object. Read is tuned for one pass from the start; ReadAt is safe for concurrent use.
+type Reader interface {
+	io.Reader
+	io.ReaderAt
+	io.Closer
+}
+
+// Writer is an object being written. Exactly one of Commit and Abort ends it; Abort after Commit does nothing.
+type Writer interface {
+	io.Writer
+	Commit() error
+	Abort()
+}
