@@ -1,0 +1,14 @@
+// Package runtime loads files into a lake with the models that modelgen compiled. [Main] is the process command, and
+// [Run] is its `run` as a function.
+package runtime
+
+import (
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+)
+
+// Registry is a set of compiled models. The generated package's Registry function returns one.
+type Registry = registry.Registry
+
+// NewRegistry returns a registry of the models. It is for generated code.
+func NewRegistry(models ...*impl.Model) Registry { return registry.New(models...) }
