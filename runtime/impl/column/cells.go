@@ -33,6 +33,9 @@ type Cells struct {
 	Forms []Form
 	// ValidUTF8 is set when the source has verified every cell, which spares a check per cell.
 	ValidUTF8 bool
+	// Declared is the type that a typed source gave to Nested cells, or nil. It says which of the JSON strings inside
+	// them stand for bytes, times and floats that are not finite.
+	Declared *Type
 }
 
 // Len returns the number of cells.

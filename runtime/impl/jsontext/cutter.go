@@ -1,0 +1,307 @@
+package jsontext
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+const (
+	// Padding is how many bytes a Cutter appends to its text, so that it can read whole words near the end.
+	Padding = 64
+	// keyMemory bounds the memory of what a Cutter has learnt, for data that uses ids as keys.
+	keyMemory  = 8 << 20
+	bytesOfKey = 256
+)
+
+// absent marks a cell that no key has filled. JSON has no use for the form Text, so cleared memory will do.
+const absent = column.Text
+
+// Cutter cuts JSON objects into one column of cells per field. A key binds to a field by one of the field's names:
+// exactly or else folded, and through nested objects where the name is dotted. It expects each key where it was in
+// the previous object, and allocates only when it meets a new one.
+type Cutter struct {
+	// Nesting is the most levels that an object may have, itself included.
+	Nesting int
+	// Unknown, when set, is shown the members that feed no field: a dotted name, and the value as it is spelled.
+	// It returns whether it wants to be shown that key again.
+	Unknown func(name string, value []byte) bool
+
+	store
+	wants  []want
+	root   *level
+	learnt int
+
+	// The cells of field f are at f*stride and on.
+	spans        []column.Span
+	forms        []column.Form
+	rows, stride int
+	declared     []*column.Type
+
+	row, end    int  // of the object being cut
+	needsReview bool // it has an unknown key to report, or two keys for one field
+	members     []member
+	winners     []int
+}
+
+// NewCutter returns a cutter for fields that have the given source names. A field with none stays null.
+func NewCutter(from [][]string) *Cutter {
+	c := &Cutter{Nesting: DefaultNesting, declared: make([]*column.Type, len(from)), winners: make([]int, len(from))}
+	for field, names := range from {
+		for _, name := range names {
+			c.wants = append(c.wants, want{field: field, path: name})
+		}
+	}
+	c.Declare(nil)
+	return c
+}
+
+// Declare gives the type that a typed source had for the objects, or nil.
+func (c *Cutter) Declare(t *column.Type) {
+	if c.root == nil || c.root.declared != t {
+		c.root, c.learnt = newLevel("", c.wants, t), 0
+		clear(c.declared)
+	}
+}
+
+// Begin starts a batch of at most rows objects that lie in text, apart from each other. The cutter appends to text,
+// and so needs its spare capacity; Finish hands it back.
+func (c *Cutter) Begin(text []byte, rows int) {
+	var padding [Padding]byte
+	c.store = store{data: append(text, padding[:]...)}
+	// An odd number of cache lines keeps the columns out of each other's cache sets.
+	c.rows, c.stride = rows, rows+(72-rows%64)%64
+	n := c.stride * len(c.declared)
+	c.spans, c.forms = slices.Grow(c.spans[:0], n)[:n], slices.Grow(c.forms[:0], n)[:n]
+	clear(c.spans)
+	clear(c.forms)
+}
+
+// Problem says why an object was not cut. Either Fault is set, with its Offset in the text, or else Message: then the
+// JSON is sound, but is not an object whose cells can be told.
+type Problem struct {
+	Fault   Fault
+	Offset  int
+	Message string
+}
+
+// Cut fills a row from text[start:end], which should be one object and may have space around it. When it is not, the
+// row is left null and ok is false.
+func (c *Cutter) Cut(row, start, end int) (p Problem, ok bool) {
+	if c.learnt > keyMemory {
+		c.root, c.learnt = newLevel("", c.wants, c.root.declared), 0
+	}
+	c.row, c.end, c.needsReview, c.halved = row, end, false, false
+	text := c.data[:end]
+	start = SkipSpace(text, start)
+	if start == end || text[start] != '{' {
+		if p.Offset, p.Fault = Check(text[start:], c.Nesting); p.Fault == OK {
+			p.Message = "expected a JSON object, found " + Noun(text[start])
+		}
+		p.Offset += start
+		return p, false
+	}
+	if p.Offset, p.Fault = c.object(c.root, start, c.Nesting); p.Fault == OK && p.Offset != end {
+		p.Offset, p.Fault = atEnd(text, p.Offset)
+	}
+	if p.Fault == OK && (c.needsReview || c.halved) {
+		p.Message = c.review(start)
+	}
+	if p.Fault == OK && p.Message == "" {
+		return p, true
+	}
+	if p.Fault != OK {
+		// The fast path may have read past the end; the plain tokenizer says exactly what is wrong.
+		p.Offset, p.Fault = Check(text[start:], c.Nesting)
+		p.Offset += start
+	}
+	c.clearRow()
+	return p, false
+}
+
+func (c *Cutter) clearRow() {
+	for at := c.row; at < len(c.forms); at += c.stride {
+		c.spans[at], c.forms[at] = column.Span{}, absent
+	}
+}
+
+// Finish sets a column for each field to the first rows, and returns the text, which may have grown. The caller has
+// verified that the objects were UTF-8.
+func (c *Cutter) Finish(columns []column.Cells, rows int) []byte {
+	for f := range columns {
+		at := f * c.stride
+		forms := c.forms[at : at+rows : at+rows]
+		absentToNull(forms)
+		columns[f] = column.Cells{
+			Data: c.data, Spans: c.spans[at : at+rows : at+rows], Forms: forms, ValidUTF8: !c.binary, Declared: c.declared[f],
+		}
+	}
+	return c.data
+}
+
+func absentToNull(forms []column.Form) {
+	for i, form := range forms {
+		if form == absent {
+			forms[i] = column.Null
+		}
+	}
+}
+
+// object cuts the object that opens at i, and returns the offset after it. The common values are read in line.
+func (c *Cutter) object(l *level, i, nesting int) (int, Fault) {
+	if nesting <= 0 {
+		return i, TooDeep
+	}
+	data := c.data
+	for k := &l.start; ; {
+		i++
+		if next := k.next; next.differs((*[8 * leadWords]byte)(data[i:])) == 0 && len(next.lead) <= 8*leadWords {
+			k = next
+			i += len(k.lead)
+		} else {
+			var fault Fault
+			if k, i, fault = c.findKey(l, k, i); k == nil {
+				return i, fault
+			}
+		}
+
+		var span column.Span
+		var form column.Form
+		start := i
+		window := (*[32]byte)(data[i:])
+		first := binary.LittleEndian.Uint64(window[:])
+		switch {
+		case k.field == involved:
+		case byte(first) == '"':
+			n := 1 + firstFlag(stringStops(binary.LittleEndian.Uint64(window[1:])))
+			if n == 9 {
+				if n += firstFlag(stringStops(binary.LittleEndian.Uint64(window[9:]))); n == 17 {
+					n += firstFlag(stringStops(binary.LittleEndian.Uint64(window[17:])))
+				}
+			}
+			if window[n&31] == '"' {
+				span, form, i = spanOf(i+1, i+n), column.Quoted, i+n+1
+			}
+		case uint32(first) == 'n'|'u'<<8|'l'<<16|'l'<<24:
+			form, i = column.Null, i+4
+		case isDigit(byte(first)):
+			n := firstFlag(digitStops(first))
+			if n == 8 {
+				n += firstFlag(digitStops(binary.LittleEndian.Uint64(window[8:])))
+			}
+			plain := n == 1 || byte(first) != '0'
+			if window[n&31] == '.' {
+				fraction := firstFlag(digitStops(binary.LittleEndian.Uint64(window[n+1:])))
+				n, plain = n+1+fraction, plain && fraction > 0
+			}
+			if after := window[n&31]; plain && (after == ',' || after == '}') {
+				span, form, i = spanOf(i, i+n), column.Literal, i+n
+			}
+		}
+		if i == start {
+			var fault Fault
+			if i, fault = c.value(k, i, nesting-1); fault != OK {
+				return i, fault
+			}
+		} else if k.field >= 0 {
+			c.put(k.field, span, form)
+		} else if k.field == unlisted {
+			c.needsReview = true
+		}
+
+		if i >= c.end {
+			return c.end, Truncated
+		}
+		if data[i] != ',' {
+			if i = SkipSpace(data[:c.end], i); i == c.end || data[i] != ',' && data[i] != '}' {
+				return i, NoCommaInObject
+			} else if data[i] == '}' {
+				return i + 1, OK
+			}
+		}
+	}
+}
+
+// firstFlag returns the index of a word's lowest flagged byte, or 8.
+func firstFlag(flags uint64) int { return bits.TrailingZeros64(flags) >> 3 }
+
+func (c *Cutter) put(field int, span column.Span, form column.Form) {
+	at := field*c.stride + c.row
+	if c.forms[at] != absent {
+		c.needsReview = true
+	}
+	c.spans[at], c.forms[at] = span, form
+}
+
+// findKey reads the key after prev when the quick test of the prediction failed, and returns the offset of its value.
+// With no key, it returns the end of an empty object or a fault.
+func (c *Cutter) findKey(l *level, prev *key, i int) (*key, int, Fault) {
+	k := prev.next
+	if !k.follows(c.data[i:]) {
+		if k = prev.other; !k.follows(c.data[i:]) {
+			text := c.data[:c.end]
+			at := SkipSpace(text, i)
+			if prev == &l.start && at < len(text) && text[at] == '}' {
+				return nil, at + 1, OK
+			}
+			spelled, value, fault := SkipKey(text, at)
+			if fault != OK {
+				return nil, value, fault
+			}
+			k = c.keyOf(l, spelled)
+			k.setLead(text[i:value])
+		}
+		if k != prev.next {
+			prev.next, prev.other = k, prev.next
+		}
+	}
+	if i += len(k.lead); i >= c.end {
+		return nil, c.end, Truncated
+	}
+	return k, i, OK
+}
+
+func (c *Cutter) keyOf(l *level, spelled []byte) *key {
+	k := l.keys[string(spelled)]
+	if k == nil {
+		k = l.newKey(spelled)
+		c.learnt += bytesOfKey + 3*len(spelled)
+		if k.field == unlisted && c.Unknown == nil {
+			k.field = skipped
+		}
+	}
+	return k
+}
+
+// value reads any value of key k.
+func (c *Cutter) value(k *key, start, nesting int) (end int, fault Fault) {
+	text := c.data[:c.end]
+	start = SkipSpace(text, start)
+	entered := k.inner != nil && start < len(text) && text[start] == '{'
+	if entered {
+		end, fault = c.object(k.inner, start, nesting)
+	} else {
+		end, fault = SkipValue(text, start, nesting)
+	}
+	if fault != OK {
+		return end, fault
+	}
+	if len(k.feeds) > 0 {
+		c.feed(k, k.feeds, start, end)
+	} else if k.field == unlisted || k.inner != nil && !entered && !k.listed && c.Unknown != nil && text[start] != 'n' {
+		c.needsReview = true
+	}
+	return end, OK
+}
+
+func (c *Cutter) feed(k *key, fields []want, start, end int) {
+	span, form := c.cell(start, end, k.declared)
+	for _, w := range fields {
+		c.put(w.field, span, form)
+		if form == column.Nested && k.declared != nil {
+			c.declared[w.field] = k.declared
+		}
+	}
+}

@@ -1,0 +1,154 @@
+package jsontext
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// want is what is left of one of a field's source names at some level of an object.
+type want struct {
+	field  int
+	path   string
+	folded bool // a key on the way here matched only once folded
+}
+
+// level is one object of a record: the record itself, or one that a dotted name leads into.
+type level struct {
+	prefix   string // the dotted path that leads here
+	declared *column.Type
+	// exact and folded give, for each name that a key may have, what is still wanted of its value; an empty path is
+	// the value itself.
+	exact, folded map[string][]want
+	// whole is set when a field takes this object or one around it, so that none of its keys is unknown.
+	whole bool
+	keys  map[string]*key // by spelling
+	start key             // predicts the first key
+}
+
+func newLevel(prefix string, wants []want, declared *column.Type) *level {
+	l := &level{
+		prefix: prefix, declared: declared,
+		exact: map[string][]want{}, folded: map[string][]want{}, keys: map[string]*key{},
+	}
+	l.start.next, l.start.other = &unmatchable, &unmatchable
+	add := func(name string, w want) {
+		l.exact[name] = append(l.exact[name], w)
+		if name = Fold(name); name != "" {
+			w.folded = true
+			l.folded[name] = append(l.folded[name], w)
+		}
+	}
+	// A dot may lead into an object or be part of a key, so every reading is wanted.
+	for _, w := range wants {
+		add(w.path, want{field: w.field, folded: w.folded})
+		for i := range len(w.path) - 1 {
+			if w.path[i] == '.' {
+				add(w.path[:i], want{field: w.field, path: w.path[i+1:], folded: w.folded})
+			}
+		}
+	}
+	return l
+}
+
+// What a key's value is for, when it is not simply the cell of one field.
+const (
+	skipped  = -1 // nothing
+	unlisted = -2 // nothing, and it is yet to be reported as unknown
+	involved = -3 // several fields, the keys inside it, or a cell of a declared type
+)
+
+// key is what was learnt about one key of a level.
+type key struct {
+	// lead is the text from the comma or brace before the key up to its value, as last seen. Its first bytes are also
+	// held as masked words, which compare without a call.
+	words, masks [leadWords]uint64
+	lead         []byte
+	// next is the key that last followed this one, and other the one before that.
+	next, other *key
+	field       int // the one field that it feeds, or else skipped, unlisted or involved
+
+	name     string // dotted
+	feeds    []want
+	inner    *level
+	declared *column.Type
+	listed   bool
+}
+
+const leadWords = 4
+
+// unmatchable stands for no prediction: no text has bits outside an empty mask.
+var unmatchable = key{words: [leadWords]uint64{1}}
+
+// follows reports whether the key's lead is at the start of text, which is padded.
+func (k *key) follows(text []byte) bool {
+	return k.differs((*[8 * leadWords]byte)(text)) == 0 &&
+		(len(k.lead) <= 8*leadWords || len(k.lead) <= len(text) && string(text[:len(k.lead)]) == string(k.lead))
+}
+
+func (k *key) differs(text *[8 * leadWords]byte) uint64 {
+	return (binary.LittleEndian.Uint64(text[0:])&k.masks[0] ^ k.words[0]) |
+		(binary.LittleEndian.Uint64(text[8:])&k.masks[1] ^ k.words[1]) |
+		(binary.LittleEndian.Uint64(text[16:])&k.masks[2] ^ k.words[2]) |
+		(binary.LittleEndian.Uint64(text[24:])&k.masks[3] ^ k.words[3])
+}
+
+func (k *key) setLead(lead []byte) {
+	if string(lead) == string(k.lead) {
+		return
+	}
+	k.lead = append(k.lead[:0], lead...)
+	k.words, k.masks = [leadWords]uint64{}, [leadWords]uint64{}
+	for i, c := range lead[:min(len(lead), 8*leadWords)] {
+		k.words[i/8] |= uint64(c) << (i % 8 * 8)
+		k.masks[i/8] |= 0xff << (i % 8 * 8)
+	}
+}
+
+// newKey binds a key. One that some field names exactly is no candidate for others, which keeps "e" and "E" apart.
+func (l *level) newKey(spelled []byte) *key {
+	name := KeyName(spelled)
+	k := &key{name: l.prefix + name, next: &unmatchable, other: &unmatchable, declared: memberType(l.declared, name)}
+	wants, ok := l.exact[name]
+	if !ok {
+		wants = l.folded[Fold(name)]
+	}
+	var inner []want
+	for _, w := range wants {
+		if w.path != "" {
+			inner = append(inner, w)
+		} else if !slices.ContainsFunc(k.feeds, func(v want) bool { return v.field == w.field }) {
+			k.feeds = append(k.feeds, w)
+		}
+	}
+	if len(inner) > 0 {
+		k.inner = newLevel(k.name+".", inner, k.declared)
+		k.inner.whole = l.whole || len(k.feeds) > 0
+	}
+	switch {
+	case k.inner != nil || len(k.feeds) > 1 || len(k.feeds) == 1 && k.declared != nil && k.declared.Kind != column.String:
+		k.field = involved
+	case len(k.feeds) == 1:
+		k.field = k.feeds[0].field
+	case l.whole:
+		k.field = skipped
+	default:
+		k.field = unlisted
+	}
+	l.keys[strings.Clone(column.Borrow(spelled))] = k
+	return k
+}
+
+func memberType(t *column.Type, name string) *column.Type {
+	if t == nil {
+		return nil
+	}
+	for i := range t.Members {
+		if t.Members[i].Name == name {
+			return &t.Members[i].Type
+		}
+	}
+	return t.Elem
+}

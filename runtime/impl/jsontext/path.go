@@ -1,0 +1,97 @@
+package jsontext
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Path locates one value in a JSON text.
+type Path []step
+
+// step is a key, or else an index.
+type step struct {
+	key   string
+	index int // -1 for a key
+}
+
+// ParsePath reads a path such as $.items[0]['unit price']. It has no wildcards.
+func ParsePath(text string) (Path, error) {
+	rest, ok := strings.CutPrefix(text, "$")
+	if !ok {
+		return nil, fmt.Errorf("the JSON path %q must start with $", text)
+	}
+	path := Path{}
+	for rest != "" {
+		s := step{index: -1}
+		switch {
+		case rest[0] == '.':
+			end := 1 + strings.IndexAny(rest[1:]+".", ".[")
+			s.key, rest, ok = rest[1:end], rest[end:], end > 1
+		case strings.HasPrefix(rest, "['"):
+			s.key, rest, ok = strings.Cut(rest[2:], "']")
+		case rest[0] == '[':
+			s.key, rest, ok = strings.Cut(rest[1:], "]")
+			index, err := strconv.ParseUint(s.key, 10, 31)
+			s.index, ok = int(index), ok && err == nil
+		default:
+			ok = false
+		}
+		if s.key == "*" {
+			return nil, fmt.Errorf("the JSON path %q has a wildcard, which is not supported", text)
+		}
+		if !ok {
+			return nil, fmt.Errorf("the JSON path %q is not a series of .key, ['key'] and [index]", text)
+		}
+		path = append(path, s)
+	}
+	return path, nil
+}
+
+// Find returns the value at the path as it is spelled. There is none in a text that is not JSON.
+func (p Path) Find(text []byte) (value []byte, found bool) {
+	if _, fault := Check(text, DefaultNesting); fault != OK {
+		return nil, false
+	}
+	value = bytes.TrimSpace(text)
+	for _, s := range p {
+		if value, found = s.find(value); !found {
+			return nil, false
+		}
+	}
+	return value, true
+}
+
+func (s step) find(text []byte) ([]byte, bool) {
+	if s.index < 0 && text[0] != '{' || s.index >= 0 && text[0] != '[' {
+		return nil, false
+	}
+	w := Walk(text, 0, DefaultNesting)
+	for i := 0; w.Next(); i++ {
+		if i == s.index || s.index < 0 && spells(w.Key, s.key) {
+			return w.Value(), true
+		}
+	}
+	return nil, false
+}
+
+func spells(spelled []byte, name string) bool {
+	if bytes.IndexByte(spelled, '\\') < 0 {
+		return string(spelled) == name
+	}
+	return KeyName(spelled) == name
+}
+
+// AppendValue appends the value at the path as get_json_object gives it: a string without its quotes and escapes, and
+// anything else as compact JSON. A null is not found, nor is a string with half of a surrogate pair.
+func (p Path) AppendValue(dst, text []byte) (result []byte, found bool) {
+	value, found := p.Find(text)
+	switch {
+	case !found || value[0] == 'n':
+		return dst, false
+	case value[0] == '"':
+		return AppendUnescaped(dst, value[1:len(value)-1])
+	}
+	return AppendCompact(dst, value), true
+}

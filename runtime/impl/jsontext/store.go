@@ -1,0 +1,59 @@
+package jsontext
+
+import (
+	"bytes"
+	"encoding/base64"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+const halfSurrogate = `a \u escape is half of a surrogate pair, and stands for no character`
+
+// store is the Data of a set of cells: JSON text, and after it the values that had to be decoded.
+type store struct {
+	data []byte
+	// halved is set when a string held half of a surrogate pair.
+	halved bool
+	binary bool // some cell is Bytes
+}
+
+// cell turns the verified value at data[start:end] into a cell.
+func (s *store) cell(start, end int, declared *column.Type) (column.Span, column.Form) {
+	switch s.data[start] {
+	case 'n':
+		return column.Span{}, column.Null
+	case '{', '[':
+		return spanOf(start, end), column.Nested
+	case '"':
+	default:
+		return spanOf(start, end), column.Literal
+	}
+	span := s.unescape(start+1, end-1)
+	switch {
+	case declared == nil || declared.Kind == column.String:
+		return span, column.Quoted
+	case declared.Kind != column.Binary:
+		return span, column.Literal
+	}
+	data, err := base64.StdEncoding.AppendDecode(s.data, s.data[span.Start:][:span.Len])
+	if err != nil {
+		return span, column.Quoted
+	}
+	span, s.data, s.binary = spanOf(len(s.data), len(data)), data, true
+	return span, column.Bytes
+}
+
+func (s *store) unescape(start, end int) column.Span {
+	if bytes.IndexByte(s.data[start:end], '\\') < 0 {
+		return spanOf(start, end)
+	}
+	at := len(s.data)
+	var whole bool
+	s.data, whole = AppendUnescaped(s.data, s.data[start:end])
+	s.halved = s.halved || !whole
+	return spanOf(at, len(s.data))
+}
+
+func spanOf(start, end int) column.Span {
+	return column.Span{Start: uint32(start), Len: uint32(end - start)}
+}

@@ -1,0 +1,155 @@
+package jsontext
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// unescaped gives the byte that each one-letter escape stands for.
+var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// escapeLetters is the inverse of unescaped, for the bytes that must be escaped.
+var escapeLetters = [...]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
+
+// AppendString appends s as a JSON string. Bytes that are not UTF-8 become U+FFFD.
+func AppendString(dst []byte, s string) []byte { return appendString(dst, s, false) }
+
+// AppendExactString is AppendString for text that is to be read again: bytes that are not UTF-8 stay as they are, so
+// that the reader rejects them.
+func AppendExactString(dst []byte, s string) []byte { return appendString(dst, s, true) }
+
+func appendString(dst []byte, s string, exact bool) []byte {
+	const hex = "0123456789abcdef"
+	dst = append(dst, '"')
+	from := 0
+	for i := 0; i < len(s); {
+		c := s[i]
+		switch {
+		case c >= utf8.RuneSelf && !exact:
+			r, size := utf8.DecodeRuneInString(s[i:])
+			if r == utf8.RuneError && size == 1 {
+				dst = append(append(dst, s[from:i]...), "\uFFFD"...)
+				from = i + 1
+			}
+			i += size
+			continue
+		case c >= ' ' && c != '"' && c != '\\':
+			i++
+			continue
+		case escapeLetters[c] != 0:
+			dst = append(append(dst, s[from:i]...), '\\', escapeLetters[c])
+		default:
+			dst = append(append(dst, s[from:i]...), '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
+		}
+		i++
+		from = i
+	}
+	return append(append(dst, s[from:]...), '"')
+}
+
+// AppendUnescaped appends the text of a verified string, given without its quotes. Half of a surrogate pair stands for
+// no character: it becomes U+FFFD, and whole is false.
+func AppendUnescaped(dst, spelled []byte) (text []byte, whole bool) {
+	whole = true
+	for {
+		i := bytes.IndexByte(spelled, '\\')
+		if i < 0 {
+			return append(dst, spelled...), whole
+		}
+		dst = append(dst, spelled[:i]...)
+		if spelled[i+1] != 'u' {
+			dst, spelled = append(dst, unescaped[spelled[i+1]]), spelled[i+2:]
+			continue
+		}
+		r := hexRune(spelled[i+2:])
+		spelled = spelled[i+6:]
+		if utf16.IsSurrogate(r) {
+			var low rune
+			if len(spelled) >= 6 && spelled[0] == '\\' && spelled[1] == 'u' {
+				low = hexRune(spelled[2:])
+			}
+			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+				whole = false
+			} else {
+				spelled = spelled[6:]
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+}
+
+func hexRune(digits []byte) (r rune) {
+	for _, c := range digits[:4] {
+		r = r<<4 | rune(c&15+9*(c>>6))
+	}
+	return r
+}
+
+// KeyName returns the name that a verified key, given without its quotes, spells.
+func KeyName(spelled []byte) string {
+	name, _ := AppendUnescaped(nil, spelled)
+	return column.Borrow(name)
+}
+
+// AppendCompact appends verified JSON text without the white space between its tokens.
+func AppendCompact(dst, text []byte) []byte {
+	for i := 0; i < len(text); {
+		end := i + 1
+		if text[i] == '"' {
+			end, _, _ = skipString(text, end)
+		}
+		if !isSpace(text[i]) {
+			dst = append(dst, text[i:end]...)
+		}
+		i = end
+	}
+	return dst
+}
+
+// Fold returns a name with case, spacing and punctuation ignored: "# Ship type" and "ship_type" fold alike. A name
+// with no letter or digit folds to nothing, and should then match only exactly.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) {
+			return unicode.ToLower(unicode.ToUpper(r))
+		}
+		return -1
+	}, norm.NFC.String(name))
+}
+
+// Describe words a fault found at text[offset], with the text that stands there.
+func Describe(fault Fault, text []byte, offset int) string {
+	if fault == Truncated || fault == TooDeep || offset >= len(text) {
+		return fault.String()
+	}
+	found := text[offset:min(offset+20, len(text))]
+	if end := bytes.IndexAny(found[1:], "\r\n"); end >= 0 {
+		found = found[:1+end]
+	}
+	return fmt.Sprintf("%s, found %q", fault, bytes.ToValidUTF8(found, nil))
+}
+
+// Noun names the kind of the JSON value that starts with c.
+func Noun(c byte) string {
+	switch c {
+	case '{':
+		return "an object"
+	case '[':
+		return "an array"
+	case '"':
+		return "a string"
+	case 't', 'f':
+		return "a boolean"
+	case 'n':
+		return "null"
+	}
+	return "a number"
+}
