@@ -1,0 +1,114 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// Copy makes a hard link, or copies the bytes where it cannot. Files have no tags, so the options do nothing.
+func (s *Store) Copy(ctx context.Context, from store.Object, to string, _ store.CopyOptions) error {
+	source, err := s.path(ctx, from.Key)
+	if err != nil {
+		return err
+	}
+	target, err := s.path(ctx, to)
+	if err != nil {
+		return err
+	}
+	err = s.linkVersion(from, source, target)
+	if errors.Is(err, errNoLink) {
+		err = s.copyBytes(ctx, from, to)
+	}
+	if err != nil {
+		s.dirs.prune(filepath.Dir(target))
+	}
+	return err
+}
+
+var errNoLink = errors.New("no hard link is possible")
+
+func (s *Store) linkVersion(from store.Object, source, target string) error {
+	dir := filepath.Dir(target)
+	check := func(path string) error {
+		info, err := os.Lstat(path)
+		switch {
+		case absent(err):
+			return notFound(source)
+		case err != nil:
+			return err
+		case !info.Mode().IsRegular():
+			// A symbolic link's target belongs to somebody else, who may rewrite it.
+			return errNoLink
+		case from.Version != "" && !isVersion(info, from):
+			return changed(source)
+		}
+		return nil
+	}
+	link := func(path string) error {
+		return s.dirs.within(dir, func() error {
+			if err := check(source); err != nil {
+				return err
+			}
+			err := s.link(source, path)
+			if err != nil && !absent(err) && !errors.Is(err, fs.ErrExist) {
+				return errNoLink
+			}
+			return err
+		})
+	}
+
+	if from.Version == "" {
+		if err := link(target); err == nil {
+			return s.dirs.persist(dir)
+		} else if !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	// The source may be replaced at any moment, so what was linked is checked before it gets its name.
+	hidden := hiddenPath(dir)
+	if err := link(hidden); err != nil {
+		return err
+	}
+	err := check(hidden)
+	if errors.Is(err, store.ErrNotFound) {
+		return errNoLink // It is the link that a sweep took, not the source that is missing.
+	}
+	if err == nil {
+		err = os.Rename(hidden, target)
+	}
+	// Renaming one link of a file onto another succeeds and leaves both.
+	if err := errors.Join(err, remove(hidden)); err != nil {
+		return err
+	}
+	return s.dirs.persist(dir)
+}
+
+func (s *Store) copyBytes(ctx context.Context, from store.Object, to string) error {
+	current, err := s.Stat(ctx, from.Key)
+	if err != nil {
+		return err
+	}
+	if from.Version == "" {
+		from = current
+	}
+	r, err := s.Open(ctx, from)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	w, err := s.Write(ctx, to)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if _, err := io.CopyBuffer(w, r, make([]byte, min(from.Size+1, 1<<20))); err != nil {
+		return err
+	}
+	return w.Commit()
+}
