@@ -1,0 +1,146 @@
+// Package sqlfn holds the functions that compiled SQL calls, with the results of Spark 4 in ANSI mode and a UTC
+// session. It is for generated code, and for the generator, which calls the same functions to fold constants.
+//
+// A function's shape says what it may do, and the generator relies on that:
+//
+//   - A method of [Env] may fail. It then records why in the Env and returns a harmless value, so that generated code
+//     can nest calls and ask [Env.Failed] once, at the end of an expression.
+//   - A plain function cannot fail. If it makes a string, its first parameter is the arena that holds it.
+//   - A second result, of type bool, is false when the value is null.
+//
+// No argument is ever null. Values are held as a [column.Vector] holds them, and nested ones as a [column.Ref].
+package sqlfn
+
+import (
+	"strings"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// Delivery is what SQL may know about the file being loaded.
+type Delivery struct {
+	Path     string
+	Size     int64
+	ModTime  time.Time
+	Captures map[string]string
+	RunID    string
+	LoadedAt time.Time
+}
+
+// Env is the state that one worker's SQL runs in.
+type Env struct {
+	// Arena holds the strings that SQL makes, and the messages of its errors, until Reset.
+	Arena *column.Arena
+
+	// The pseudo-columns that are fixed for a delivery. Times are microseconds since 1970.
+	FilePath, FileName, RunID       string
+	FileSize, FileModTime, LoadedAt int64
+
+	captures   []capture
+	firstRow   int64
+	rowNumbers []int64
+	rescued    *column.Cells
+	scratch    []scratch
+	failure    string
+}
+
+type capture struct{ name, value string }
+
+type scratch struct {
+	key    *column.Type
+	vector *column.Vector
+}
+
+// NewEnv returns the environment for one delivery. A zero LoadedAt means now.
+func NewEnv(d Delivery) *Env {
+	if d.LoadedAt.IsZero() {
+		d.LoadedAt = time.Now()
+	}
+	e := &Env{
+		Arena:       new(column.Arena),
+		FilePath:    strings.ToValidUTF8(d.Path, "\uFFFD"),
+		RunID:       d.RunID,
+		FileSize:    d.Size,
+		FileModTime: d.ModTime.UnixMicro(),
+		LoadedAt:    d.LoadedAt.UnixMicro(),
+		firstRow:    1,
+	}
+	e.FileName = e.FilePath[strings.LastIndexByte(e.FilePath, '/')+1:]
+	for name, value := range d.Captures {
+		e.captures = append(e.captures, capture{name, strings.ToValidUTF8(value, "\uFFFD")})
+	}
+	return e
+}
+
+// Reset starts a batch, and frees every string, list and struct made for the one before. Its records are numbered
+// from firstRow, or by rowNumbers if that is not empty. Rescued may be nil or empty.
+func (e *Env) Reset(firstRow int64, rowNumbers []int64, rescued *column.Cells) {
+	e.firstRow, e.rowNumbers, e.rescued, e.failure = firstRow, rowNumbers, rescued, ""
+	e.Arena.Reset()
+	for _, s := range e.scratch {
+		s.vector.Reset()
+	}
+}
+
+// Failed reports whether a function has failed since the last TakeError.
+func (e *Env) Failed() bool { return e.failure != "" }
+
+// TakeError returns the message of the first failure, which lasts until Reset, and forgets the failure.
+func (e *Env) TakeError() string {
+	message := e.failure
+	e.failure = ""
+	return message
+}
+
+// Recover ends a try_cast, given what Failed said before it. It forgets the cast's failure, and reports whether there
+// was none.
+func (e *Env) Recover(failedBefore bool) bool {
+	return !failedBefore && e.TakeError() == ""
+}
+
+// fail records a failure, unless it merely follows from an earlier one.
+func (e *Env) fail(parts ...string) {
+	if e.failure == "" {
+		e.failure = Concat(e.Arena, parts...)
+	}
+}
+
+// RowNumber is _row.
+func (e *Env) RowNumber(row int) int64 {
+	if len(e.rowNumbers) > 0 {
+		return e.rowNumbers[row]
+	}
+	return e.firstRow + int64(row)
+}
+
+// Rescued is _rescued_data.
+func (e *Env) Rescued(row int) (string, bool) {
+	if e.rescued == nil || row >= e.rescued.Len() {
+		return "", false
+	}
+	text := e.rescued.Text(row)
+	return text, text != ""
+}
+
+// Capture is _path.<name>.
+func (e *Env) Capture(name string) (string, bool) {
+	for _, c := range e.captures {
+		if c.name == name {
+			return c.value, true
+		}
+	}
+	return "", false
+}
+
+// Scratch returns the vector to which SQL appends the values of type *t that it makes. The pointer is the key.
+func (e *Env) Scratch(t *column.Type) *column.Vector {
+	for _, s := range e.scratch {
+		if s.key == t {
+			return s.vector
+		}
+	}
+	vector := column.NewVector(*t)
+	e.scratch = append(e.scratch, scratch{t, vector})
+	return vector
+}
