@@ -1,0 +1,196 @@
+package spec
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/invopop/jsonschema"
+)
+
+// value is a place in a spec that YAML can fill. Each kind of value reads itself and describes itself to editors, so
+// the parser and the JSON Schema cannot drift apart.
+type value interface {
+	// decode reads n, which is neither empty nor refused. Messages call it name.
+	decode(mistakes *Diagnostics, name string, n *node)
+	schema(definitions jsonschema.Definitions) *jsonschema.Schema
+}
+
+// key is one key of a section.
+type key struct {
+	name  string
+	value value
+	doc   string
+}
+
+// section is a map with a fixed set of keys.
+type section interface {
+	outline() outline
+}
+
+type outline struct {
+	// noun is what messages and the JSON Schema call the section.
+	noun     string
+	pos      *Pos
+	keys     []key
+	required []string
+	// hints say what to do about keys that users may expect, and that the section lacks.
+	hints map[string]string
+	// extensions allows keys that start with x-, as a place to define anchors.
+	extensions bool
+	// refused, if set, receives the keys whose values were written but could not be read.
+	refused *[]string
+}
+
+func (o outline) find(name string) *key {
+	if i := slices.IndexFunc(o.keys, func(k key) bool { return k.name == name }); i >= 0 {
+		return &o.keys[i]
+	}
+	return nil
+}
+
+// fill reads n into v. The key or the list that holds n is at holder.
+func fill(v value, mistakes *Diagnostics, name string, holder Pos, n *node) {
+	switch n.kind {
+	case refusedNode:
+	case emptyNode:
+		mistakes.Add(holder, `%s has no value: give one, or remove it (empty text is "")`, name)
+	default:
+		v.decode(mistakes, name, n)
+	}
+}
+
+// expect reports whether n is of the given kind, and otherwise says what it should have been.
+func expect(mistakes *Diagnostics, name string, n *node, kind nodeKind, wanted string) bool {
+	switch {
+	case n.kind == kind:
+		return true
+	case n.kind == scalarNode:
+		mistakes.Add(n.text.Pos, "%s must be %s, not %q", name, wanted, n.text.Value)
+	case kind == scalarNode:
+		mistakes.Add(n.text.Pos, "%s must be %s, not %s: if this is text, put it in quotes", name, wanted, n.noun())
+	default:
+		mistakes.Add(n.text.Pos, "%s must be %s, not %s", name, wanted, n.noun())
+	}
+	return false
+}
+
+func (n *node) noun() string {
+	if n.kind == listNode {
+		return "a list"
+	}
+	return "a map"
+}
+
+// object is a section as a value.
+type object struct{ section }
+
+func (v object) decode(mistakes *Diagnostics, name string, n *node) {
+	o := v.outline()
+	if !expect(mistakes, name, n, mapNode, "a map with keys such as "+o.keys[0].name) {
+		return
+	}
+	*o.pos = n.text.Pos
+	var written []string
+	for _, e := range rejoinEntries(mistakes, o, n.entries) {
+		before, name := len(*mistakes), e.key.Value
+		if k := o.find(name); k != nil {
+			fill(k.value, mistakes, name, e.key.Pos, e.value)
+		} else if !o.extensions || !strings.HasPrefix(name, "x-") {
+			name = unknownKey(mistakes, o, e.key)
+		}
+		written = append(written, name)
+		if o.refused != nil && (len(*mistakes) > before || e.value.kind == refusedNode) {
+			*o.refused = append(*o.refused, name)
+		}
+	}
+	for _, required := range o.required {
+		if !slices.Contains(written, required) {
+			mistakes.Add(n.text.Pos, "a %s needs the key %q", o.noun, required)
+		}
+	}
+}
+
+// unknownKey reports k, and returns the key that was probably meant.
+func unknownKey(mistakes *Diagnostics, o outline, k Text) string {
+	if hint, ok := o.hints[k.Value]; ok {
+		mistakes.Add(k.Pos, "the key %q %s", k.Value, hint)
+		return k.Value
+	}
+	names := make([]string, len(o.keys))
+	for i, known := range o.keys {
+		names[i] = known.name
+	}
+	meant := Nearest(k.Value, names)
+	if meant == "" && slices.Contains(names, synonyms[k.Value]) {
+		meant = synonyms[k.Value]
+	}
+	if meant == "" {
+		mistakes.Add(k.Pos, "unknown key %q: a %s takes %s", k.Value, o.noun, Alternatives(names))
+	} else {
+		mistakes.Add(k.Pos, "unknown key %q in a %s; did you mean %q?", k.Value, o.noun, meant)
+	}
+	return meant
+}
+
+// synonyms are other tools' words for our keys.
+var synonyms = map[string]string{
+	"columns": "fields", "schema": "fields", "filter": "where", "path": "match", "glob": "match", "minimum": "min",
+	"maximum": "max", "regex": "pattern", "values": "enum", "source": "from", "column": "from", "expression": "expr",
+	"not_null": "required", "null_values": "nulls", "tz": "timezone", "expr": "check", "sql": "check",
+	"action": "on_fail", "on_error": "on_fail", "sep": "delimiter", "separator": "delimiter", "skip": "skip_rows",
+	"charset": "encoding", "partition": "partition_by", "partitions": "partition_by", "desc": "description",
+}
+
+// rejoinEntries finds values that a comma has cut, as in {type: decimal(10,2)}, where YAML sees a second key "2)".
+func rejoinEntries(mistakes *Diagnostics, o outline, entries []entry) []entry {
+	var joined []entry
+	for i := 0; i < len(entries); i++ {
+		e, first := entries[i], i
+		open := openBrackets(e.value.text.Value)
+		for e.value.inFlow && i+1 < len(entries) && entries[i+1].bare {
+			if open <= 0 && o.find(entries[i+1].key.Value) != nil {
+				break
+			}
+			i++
+			open += openBrackets(entries[i].key.Value)
+		}
+		if i > first {
+			whole := e.value.text.through(entries[i].key)
+			mistakes.Add(whole.Pos, "a comma ends a value within { }: write %s: %s", e.key.Value, strconv.Quote(whole.Value))
+			e.value = &node{kind: scalarNode, text: whole}
+		}
+		joined = append(joined, e)
+	}
+	return joined
+}
+
+// rejoinItems is rejoinEntries for a list, as in [decimal(10,2)], where only brackets can show the mistake.
+func rejoinItems(mistakes *Diagnostics, items []*node) []*node {
+	var joined []*node
+	for i := 0; i < len(items); i++ {
+		item, last := items[i], i
+		open := openBrackets(item.text.Value)
+		for item.inFlow && open > 0 && last+1 < len(items) && items[last+1].kind == scalarNode {
+			last++
+			open += openBrackets(items[last].text.Value)
+		}
+		if open > 0 && item.inFlow {
+			return append(joined, items[i:]...) // nothing closes the bracket, so it is only text
+		}
+		if last > i {
+			whole := item.text.through(items[last].text)
+			mistakes.Add(whole.Pos, "a comma ends a value within [ ]: write %s", strconv.Quote(whole.Value))
+			item, i = &node{kind: scalarNode, text: whole}, last
+		}
+		joined = append(joined, item)
+	}
+	return joined
+}
+
+// openBrackets counts the parentheses, and the angle brackets of types, that s opens less those that it closes.
+func openBrackets(s string) int {
+	closed := len(s) - len(strings.TrimRight(s, ">"))
+	opened := strings.Count(s, "map<") + strings.Count(s, "list<")
+	return strings.Count(s, "(") - strings.Count(s, ")") + opened - closed
+}

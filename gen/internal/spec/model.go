@@ -1,0 +1,190 @@
+package spec
+
+const notSupported = "is not supported by this version of Cupel"
+
+// Model is one YAML document. Here and in its parts, a value that IsSet was written and has the right shape.
+type Model struct {
+	Pos
+	Name, Description, Group, GoName Text
+	Match, Where                     Texts
+	Source                           Source
+	Fields                           []*Field
+	Rules                            []*Rule
+	Checks                           []*Check
+	Silver                           Silver
+	Functions                        []*Function
+	// Refused lists the keys in which a mistake has been reported.
+	Refused []string
+}
+
+func (m *Model) outline() outline {
+	return outline{
+		noun: "model", pos: &m.Pos, required: []string{"name", "fields"}, extensions: true, refused: &m.Refused,
+		hints: map[string]string{
+			"stream": notSupported, "job": notSupported, "table": "belongs under silver",
+			"partition_by": "belongs under silver", "format": "belongs under source", "delimiter": "belongs under source",
+		},
+		keys: []key{
+			{"name", &m.Name, "The model's name: letters, digits, underscores, hyphens and dots."},
+			{"description", &m.Description, "What the feed is. It becomes the comment of the Go struct."},
+			{"group", &m.Group, "A name shared by the models that `process run --group` loads together."},
+			{"go_name", &m.GoName, "The name of the Go struct and its files, when the default would collide."},
+			{"match", &m.Match, "Globs under bronze/; {name} captures part of the path. Default: <name>/**."},
+			{"source", object{&m.Source}, "How files are read. What is left out is settled on each file's evidence."},
+			{"fields", listOf(&m.Fields), "The columns of the table, in order."},
+			{"where", &m.Where, "SQL filters. A record for which one is not TRUE is counted as filtered."},
+			{"rules", listOf(&m.Rules), "Named SQL conditions that each record must meet."},
+			{"checks", listOf(&m.Checks), "Tests of a whole file, made before anything is published."},
+			{"silver", object{&m.Silver}, "Where and how rows are stored."},
+			{"functions", functions{&m.Functions}, "Go functions that this model's SQL may call, by their SQL names."},
+		},
+	}
+}
+
+// Field is a top-level field, or a member of a struct.
+type Field struct {
+	Pos
+	Name, Type, Description, GoName Text
+	From, Nulls, Format, Enum       Texts
+	Expr, Case, Split               Text
+	Timezone, Ambiguous             Text
+	Default, Min, Max, Pattern      Text
+	OnFail                          Text
+	Trim, Required, Omit            Bool
+	MinLength, MaxLength            Count
+	Mapping                         Pairs
+	Fields                          []*Field
+	// Refused lists the keys in which a mistake has been reported.
+	Refused []string
+}
+
+func (f *Field) outline() outline {
+	return outline{
+		noun: "field", pos: &f.Pos, required: []string{"name", "type"}, refused: &f.Refused,
+		hints: map[string]string{
+			"nullable":  "does not exist: a field may be null unless it has required: true",
+			"unique":    "belongs under checks, as in {unique: [id]}",
+			"check":     "belongs in a rule, under the model's rules",
+			"precision": `does not exist: write type: "decimal(10,2)"`,
+			"scale":     `does not exist: write type: "decimal(10,2)"`,
+		},
+		keys: []key{
+			{"name", &f.Name, "The column's name."},
+			{"type", typeName{&f.Type}, "A flat type, list<T>, map<string,T>, or struct with fields."},
+			{"description", &f.Description, "The Go comment, and the description in the Arrow and JSON Schemas."},
+			{"go_name", &f.GoName, "The name of the Go field, when the default would collide."},
+			{"from", &f.From, "The source column, or alternatives; dotted for nested input. Default: the name."},
+			{"expr", &f.Expr, "Instead of from: SQL over other fields, _path, _metadata, _row and the like."},
+			{"fields", listOf(&f.Fields), "The members of a struct."},
+			{"trim", &f.Trim, "Strip white space around the text."},
+			{"nulls", &f.Nulls, "More words that mean null. Numbers compare by value."},
+			{"case", oneOf(&f.Case, "lower", "upper"), "Change the text's case."},
+			{"mapping", &f.Mapping, "Texts to replace. Others pass through."},
+			{"split", &f.Split, "The separator that cuts the text into a list."},
+			{"format", &f.Format, "A strftime pattern, a list of them, or epoch_s, epoch_ms or epoch_us."},
+			{"timezone", &f.Timezone, "The zone of times that have no offset, such as Europe/Oslo. Default: UTC."},
+			{"ambiguous", oneOf(&f.Ambiguous, "earliest", "latest"), "Which instant a repeated local time means."},
+			{"required", &f.Required, "A null is a violation."},
+			{"default", &f.Default, "The value that replaces a null."},
+			{"min", &f.Min, "The least value allowed."},
+			{"max", &f.Max, "The greatest value allowed."},
+			{"min_length", &f.MinLength, "The fewest characters, bytes or entries allowed."},
+			{"max_length", &f.MaxLength, "The most characters, bytes or entries allowed."},
+			{"pattern", &f.Pattern, "A Go regular expression that the whole value must match."},
+			{"enum", &f.Enum, "The values allowed."},
+			{"on_fail", oneOf(&f.OnFail, "quarantine", "nullify", "warn", "drop", "fail"),
+				"What a failed parse, expr or constraint does. Default: quarantine."},
+			{"omit", &f.Omit, "Keep the field for SQL, but leave it out of the table."},
+		},
+	}
+}
+
+// Rule is a named condition on a record.
+type Rule struct {
+	Pos
+	Name, Description, Check, OnFail Text
+}
+
+func (r *Rule) outline() outline {
+	return outline{noun: "rule", pos: &r.Pos, required: []string{"name", "check"}, keys: []key{
+		{"name", &r.Name, "The rule's id in metrics and error files."},
+		{"description", &r.Description, "Why the rule exists."},
+		{"check", &r.Check, "SQL. A record passes only when it is TRUE."},
+		{"on_fail", oneOf(&r.OnFail, "quarantine", "warn", "drop", "fail"), "What a violation does. Default: quarantine."},
+	}}
+}
+
+// Check is a test of a whole file.
+type Check struct {
+	Pos
+	MinRows, MaxRows   Count
+	MaxRejectedPercent Text
+	Unique             Texts
+	Fresh              Fresh
+	OnFail             Text
+	// Refused lists the keys in which a mistake has been reported.
+	Refused []string
+}
+
+func (c *Check) outline() outline {
+	return outline{noun: "check", pos: &c.Pos, refused: &c.Refused, keys: []key{
+		{"min_rows", &c.MinRows, "The fewest rows that a file may load."},
+		{"max_rows", &c.MaxRows, "The most rows that a file may load."},
+		{"max_rejected_percent", &c.MaxRejectedPercent, "The greatest share of rejected rows, 0 to 100. Default: 50."},
+		{"unique", &c.Unique, "Fields whose values together must not repeat within a file."},
+		{"fresh", object{&c.Fresh}, "The newest value of a field must be recent."},
+		{"on_fail", oneOf(&c.OnFail, "fail", "warn", "drop"), "What a failure does; drop is for unique. Default: fail."},
+	}}
+}
+
+// Fresh is the argument of a fresh check.
+type Fresh struct {
+	Pos
+	Field, MaxAge Text
+}
+
+func (f *Fresh) outline() outline {
+	return outline{noun: "fresh check", pos: &f.Pos, required: []string{"field", "max_age"}, keys: []key{
+		{"field", &f.Field, "A stored date or timestamp."},
+		{"max_age", &f.MaxAge, "How old its newest value may be, such as 90m, 36h or 7d."},
+	}}
+}
+
+// Silver says where and how rows are stored.
+type Silver struct {
+	Pos
+	Table, Format, Compression, Mode Text
+	PartitionBy                      Texts
+}
+
+func (s *Silver) outline() outline {
+	const needsDelta = "is for Delta tables, which this version of Cupel does not support"
+	format, mode := oneOf(&s.Format, "parquet"), oneOf(&s.Mode, "append")
+	format.hints = map[string]string{"delta": notSupported}
+	mode.hints = map[string]string{"overwrite": needsDelta, "replace_partitions": needsDelta, "merge": needsDelta}
+	return outline{
+		noun: "silver section", pos: &s.Pos, hints: map[string]string{"merge": needsDelta, "properties": needsDelta},
+		keys: []key{
+			{"table", &s.Table, "The table under silver/. Several models may feed one. Default: the model's name."},
+			{"format", format, "The table's format."},
+			{"partition_by", &s.PartitionBy, "Fields whose values name the table's folders."},
+			{"compression", oneOf(&s.Compression, "snappy", "zstd", "gzip", "none"), "The codec. Default: snappy."},
+			{"mode", mode, "How a load changes the table."},
+		},
+	}
+}
+
+// Function is a user's Go function that SQL may call.
+type Function struct {
+	Pos
+	Name, Go, Returns Text
+	Args              Texts
+}
+
+func (f *Function) outline() outline {
+	return outline{noun: "function", pos: &f.Pos, required: []string{"go", "args", "returns"}, keys: []key{
+		{"go", &f.Go, "The import path and name of a pure function that returns (value, error): example.com/app/clean.URL."},
+		{"args", &f.Args, "The flat types of its arguments."},
+		{"returns", typeName{&f.Returns}, "The flat type of its result."},
+	}}
+}

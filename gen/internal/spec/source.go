@@ -1,0 +1,62 @@
+package spec
+
+// Source holds the keys that say how files are read.
+type Source struct {
+	Pos
+	Format, Delimiter, Quote, Escape, Comment Text
+	Header, Encoding, Decimal, Thousands      Text
+	Records                                   Text
+	UnknownColumns, MissingColumns            Text
+	OnRedelivery, AfterLoad                   Text
+	Multiline, Trim                           Bool
+	Columns, Nulls                            Texts
+	SkipRows                                  Count
+	Limits                                    SourceLimits
+}
+
+func (s *Source) outline() outline {
+	format := oneOf(&s.Format, "csv", "jsonl", "json", "parquet", "arrow")
+	format.hints = map[string]string{"tsv": "is written csv, whatever the delimiter", "ndjson": "is written jsonl"}
+	return outline{noun: "source section", pos: &s.Pos, keys: []key{
+		{"format", format, "The files' format. Default: by extension and content."},
+		{"delimiter", &s.Delimiter, `The character between cells; "\t" is a tab.`},
+		{"quote", &s.Quote, "The character around cells, or none. Default: the double quote."},
+		{"escape", &s.Escape, "The character that escapes a quote. Default: the quote is doubled."},
+		{"comment", &s.Comment, "Lines that start with this text are skipped."},
+		{"multiline", &s.Multiline, "Whether a quoted cell may hold line breaks. Default: true."},
+		{"header", oneOf(&s.Header, "true", "false", "auto"), "Whether files start with a row of names."},
+		{"columns", &s.Columns, "The names of the columns of a file that has no header."},
+		{"skip_rows", &s.SkipRows, "How many lines to skip at the start of a file."},
+		{"encoding", &s.Encoding, "The text encoding. UTF-8, UTF-16 and Windows-1252 need none."},
+		{"decimal", &s.Decimal, "The decimal mark: a point or a comma."},
+		{"thousands", &s.Thousands, "The mark between groups of digits."},
+		{"nulls", &s.Nulls, "More words that mean null, in every field."},
+		{"trim", &s.Trim, "Strip white space around every field's text."},
+		{"records", &s.Records, "The dotted path to the array of records in a JSON document."},
+		{"unknown_columns", oneOf(&s.UnknownColumns, "ignore", "warn", "rescue", "fail"),
+			"What to do about columns that feed no field; rescue puts them in _rescued_data. Default: ignore."},
+		{"missing_columns", oneOf(&s.MissingColumns, "fail", "warn", "ignore"),
+			"What to do when a file has no column for a field. Default: fail."},
+		{"on_redelivery", oneOf(&s.OnRedelivery, "fail", "replace", "append"),
+			"What to do when a loaded path arrives again with other bytes. Default: fail."},
+		{"after_load", oneOf(&s.AfterLoad, "archive", "delete", "keep"),
+			"What becomes of a loaded file in bronze/. Default: archive."},
+		{"limits", object{&s.Limits}, "Bounds on what a file may ask of the reader."},
+	}}
+}
+
+// SourceLimits holds the keys under source.limits.
+type SourceLimits struct {
+	Pos
+	RecordBytes, Columns, Nesting, ArchiveMembers, Expansion Count
+}
+
+func (l *SourceLimits) outline() outline {
+	return outline{noun: "limits section", pos: &l.Pos, keys: []key{
+		{"record_bytes", &l.RecordBytes, "The longest record, in bytes. Default: 16777216."},
+		{"columns", &l.Columns, "The most columns in a file. Default: 16384."},
+		{"nesting", &l.Nesting, "The deepest nesting of JSON. Default: 256."},
+		{"archive_members", &l.ArchiveMembers, "The most members in a zip. Default: 100000."},
+		{"expansion", &l.Expansion, "How many times its size a file may expand to, after the first GiB. Default: 500."},
+	}}
+}

@@ -1,0 +1,179 @@
+package spec
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func (t *Text) decode(mistakes *Diagnostics, name string, n *node) {
+	if expect(mistakes, name, n, scalarNode, "a single value") {
+		*t = n.text
+	}
+}
+
+// Texts is a list of scalars. One scalar stands for a list of one.
+type Texts struct {
+	Pos
+	Items []Text
+}
+
+// Values returns the items' text.
+func (t Texts) Values() []string {
+	var values []string
+	for _, item := range t.Items {
+		values = append(values, item.Value)
+	}
+	return values
+}
+
+func (t *Texts) decode(mistakes *Diagnostics, name string, n *node) {
+	items := []*node{n}
+	if n.kind != scalarNode {
+		if !expect(mistakes, name, n, listNode, "a value or a list of values") {
+			return
+		}
+		items = rejoinItems(mistakes, n.items)
+	}
+	complete := true
+	for _, item := range items {
+		var text Text
+		if fill(&text, mistakes, "an item of "+name, item.text.Pos, item); text.IsSet() {
+			t.Items = append(t.Items, text)
+		} else {
+			complete = false
+		}
+	}
+	if complete || len(t.Items) > 0 {
+		t.Pos = n.text.Pos
+	}
+}
+
+// Bool is true or false.
+type Bool struct {
+	Pos
+	Value bool
+}
+
+func (b *Bool) decode(mistakes *Diagnostics, name string, n *node) {
+	if !expect(mistakes, name, n, scalarNode, "true or false") {
+		return
+	}
+	switch word := strings.ToLower(n.text.Value); word {
+	case "true", "false":
+		*b = Bool{Pos: n.text.Pos, Value: word == "true"}
+	default:
+		mistakes.Add(n.text.Pos, "%s must be true or false, not %q", name, n.text.Value)
+	}
+}
+
+// Count is a whole number that is not negative.
+type Count struct {
+	Pos
+	Value int64
+}
+
+func (c *Count) decode(mistakes *Diagnostics, name string, n *node) {
+	if !expect(mistakes, name, n, scalarNode, "a whole number") {
+		return
+	}
+	count, err := strconv.ParseInt(strings.ReplaceAll(n.text.Value, "_", ""), 10, 64)
+	if err != nil || count < 0 {
+		mistakes.Add(n.text.Pos, "%s must be a whole number, 0 or more, not %q", name, n.text.Value)
+		return
+	}
+	*c = Count{Pos: n.text.Pos, Value: count}
+}
+
+// choice is one of a few words.
+type choice struct {
+	text  *Text
+	words []string
+	// hints say what to do about words that users may expect.
+	hints map[string]string
+}
+
+func oneOf(text *Text, words ...string) choice { return choice{text: text, words: words} }
+
+func (c choice) decode(mistakes *Diagnostics, name string, n *node) {
+	if !expect(mistakes, name, n, scalarNode, Alternatives(c.words)) {
+		return
+	}
+	word := n.text.Value
+	if lower := strings.ToLower(word); lower == "true" || lower == "false" {
+		word = lower
+	}
+	switch hint, hinted := c.hints[word]; {
+	case slices.Contains(c.words, word):
+		*c.text = n.text
+		c.text.Value = word
+	case hinted:
+		mistakes.Add(n.text.Pos, "%s: %s %s", name, word, hint)
+	default:
+		mistakes.Add(n.text.Pos, "%s must be %s, not %q%s", name, Alternatives(c.words), word, DidYouMean(word, c.words))
+	}
+}
+
+// typeName is a Text for which editors offer the types.
+type typeName struct{ *Text }
+
+// Pairs is a map from scalars to scalars, in the order written.
+type Pairs struct {
+	Pos
+	Items []Pair
+}
+
+// Pair is one entry of Pairs.
+type Pair struct{ Key, Value Text }
+
+func (p *Pairs) decode(mistakes *Diagnostics, name string, n *node) {
+	if !expect(mistakes, name, n, mapNode, "a map such as {Y: yes, N: no}") {
+		return
+	}
+	p.Pos = n.text.Pos
+	for _, e := range n.entries {
+		pair := Pair{Key: e.key}
+		if fill(&pair.Value, mistakes, strconv.Quote(e.key.Value), e.key.Pos, e.value); pair.Value.IsSet() {
+			p.Items = append(p.Items, pair)
+		}
+	}
+}
+
+// sections is a list of sections of one kind.
+type sections[T any, P interface {
+	*T
+	section
+}] struct{ list *[]P }
+
+func listOf[T any, P interface {
+	*T
+	section
+}](list *[]P) value {
+	return sections[T, P]{list}
+}
+
+func (s sections[T, P]) decode(mistakes *Diagnostics, name string, n *node) {
+	if !expect(mistakes, name, n, listNode, `a list, with "- " before each item`) {
+		return
+	}
+	for _, item := range n.items {
+		filled := P(new(T))
+		if fill(object{filled}, mistakes, "an item of "+name, item.text.Pos, item); item.kind == mapNode {
+			*s.list = append(*s.list, filled)
+		}
+	}
+}
+
+// functions is a map from names to users' functions.
+type functions struct{ list *[]*Function }
+
+func (f functions) decode(mistakes *Diagnostics, name string, n *node) {
+	if !expect(mistakes, name, n, mapNode, "a map from SQL names to Go functions") {
+		return
+	}
+	for _, e := range n.entries {
+		function := &Function{Name: e.key}
+		fill(object{function}, mistakes, strconv.Quote(e.key.Value), e.key.Pos, e.value)
+		*f.list = append(*f.list, function)
+	}
+}
