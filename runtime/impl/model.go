@@ -32,7 +32,7 @@ type Model struct {
 	NewMapper func(*Batch) Mapper
 }
 
-// Field is one top-level field of a model.
+// Field is a top-level field of a model, or a member of a struct.
 type Field struct {
 	Name string
 	Type column.Type
@@ -46,6 +46,17 @@ type Field struct {
 	Required bool
 	// Omit keeps the field out of the table.
 	Omit bool
+	// Members describe the struct that the field is, or that its lists and maps hold.
+	Members []Field
+
+	// The rest are the field keys of the same names, with the source's Trim and Nulls folded in.
+	Trim      bool
+	Nulls     []string
+	Case      string
+	Mapping   map[string]string
+	Split     string
+	Timezone  string
+	Ambiguous string
 }
 
 // Action is what happens to a record that violates a rule, or to a file that fails a check. The strongest wins.
@@ -59,6 +70,11 @@ const (
 	Quarantine
 	Fail
 )
+
+var actionNames = [...]string{Nullify: "nullify", Warn: "warn", Drop: "drop", Quarantine: "quarantine", Fail: "fail"}
+
+// String spells the action as a model does.
+func (a Action) String() string { return actionNames[a] }
 
 // Rule is one thing that a record can violate.
 type Rule struct {
