@@ -94,8 +94,18 @@ type Layout struct {
 	Columns        []string `json:"columns,omitempty"`
 	UnknownColumns []string `json:"unknown_columns,omitempty"`
 	MissingColumns []string `json:"missing_columns,omitempty"`
+	// Schema is set for the formats that declare their columns' types.
+	Schema []Column `json:"schema,omitempty"`
 	// Warnings go to the manifest's own list.
 	Warnings []string `json:"-"`
+}
+
+// Column is a column of a typed file, or a part of one.
+type Column struct {
+	Name string `json:"name,omitempty"`
+	Type string `json:"type"`
+	// Children are a struct's members, a list's element, or a map's key and value.
+	Children []Column `json:"children,omitempty"`
 }
 
 // BadInput is a fault in the file itself, which no retry will mend. Any other error from a reader is an outage.

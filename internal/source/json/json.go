@@ -1,20 +1,205 @@
-// Package json reads JSON Lines, arrays, concatenated objects and documents into blocks of cells.
+// Package json reads JSON Lines, arrays, concatenated objects and documents into blocks of cells. A framer finds the
+// records of each block in order, which is quick; workers then cut them into cells side by side.
 package json
 
 import (
-	"errors"
+	"bytes"
+	"cmp"
+	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
+
+// The values of Layout.Format.
+const (
+	formatLines    = "jsonl"
+	formatDocument = "json"
+)
+
+const (
+	byteOrderMark = "\uFEFF"
+	// mostUnknown bounds the unknown keys that a layout lists, for data that uses ids as keys.
+	mostUnknown = 100
+	// manyFields is the most fields that get blocks of the full size. A record has a cell for every field however few
+	// keys it has, so wider models get smaller blocks.
+	manyFields = 128
+)
+
+// frame is the text of one block and where its records lie.
+type frame struct {
+	seq     int
+	text    []byte
+	records []column.Span
+	// start is the position of text in a document.
+	start position
+}
+
+// framer finds records in a stream, for several workers at once.
+type framer interface {
+	// next fills f, reusing its memory. An error uses up no number.
+	next(f *frame) error
+	// pass uses up a number.
+	pass() int
+}
+
+type reader struct {
+	request feed.Request
+	layout  *feed.Layout
+	framer  framer
+	turns   feed.Turns
+
+	// These change only in a turn.
+	rows    int64
+	unknown map[string]struct{}
+}
+
+// worker is a block's scratch.
+type worker struct {
+	reader *reader
+	frame  frame
+	*parser
+}
 
 // Open starts to read UTF-8 text. The format is "jsonl", "json" or "", and is only a hint unless the request declares
 // it.
 func Open(text io.Reader, format string, request feed.Request) (feed.Reader, error) {
-	return nil, errors.ErrUnsupported
+	stream := feed.NewPeeker(text)
+	head, err := stream.Peek(feed.EvidenceBytes)
+	if err != nil {
+		return nil, err
+	}
+	whole := len(head) < feed.EvidenceBytes
+	if bytes.HasPrefix(head, []byte(byteOrderMark)) {
+		stream.Discard(len(byteOrderMark))
+		head = head[len(byteOrderMark):]
+	}
+	layout := &feed.Layout{Format: settleFormat(head, whole, format, request)}
+	if err := weigh(head, whole, layout, request); err != nil {
+		return nil, err
+	}
+	return &reader{
+		request: request, layout: layout, framer: newFramer(stream, layout, request), unknown: map[string]struct{}{},
+	}, nil
 }
 
-// NewDecoder returns a decoder of raw records that are JSON objects.
-func NewDecoder(layout *feed.Layout, request feed.Request) (feed.Decoder, error) {
-	return nil, errors.ErrUnsupported
+func newFramer(stream io.Reader, layout *feed.Layout, request feed.Request) framer {
+	blockBytes := request.BlockBytes
+	if blockBytes == 0 {
+		blockBytes = feed.DefaultBlockBytes * manyFields / max(manyFields, len(request.Fields))
+	}
+	if layout.Format == formatLines {
+		return lines{feed.NewCutter(stream, blockBytes, request.Limits().RecordBytes)}
+	}
+	return newDocument(stream, blockBytes, request)
+}
+
+func (r *reader) Next(b *feed.Block) error {
+	w, ok := b.Scratch.(*worker)
+	if !ok || w.reader != r {
+		fresh := &worker{reader: r, parser: newParser(r.layout, r.request)}
+		if ok {
+			fresh.frame = w.frame
+		}
+		w, b.Scratch = fresh, fresh
+	}
+	f := &w.frame
+	if err := r.framer.next(f); err != nil {
+		// The end and a failure take a turn too, so that every worker hears of whichever comes first in the file.
+		return r.turns.Take(r.framer.pass(), func() error {
+			if err == io.EOF { //nolint:errorlint // an outage that wraps io.EOF is no end
+				return r.complete()
+			}
+			return err
+		})
+	}
+	f.text = w.parse(b, f.text, f.records)
+	b.Seq, b.Layout, b.RowNumbers = f.seq, r.layout, nil
+	return r.turns.Take(f.seq, func() error {
+		b.FirstRow = r.rows + 1
+		r.rows += int64(b.Count)
+		return r.judge(w, b.FirstRow)
+	})
+}
+
+// judge looks, in order, at what may fail the file, and gathers the block's unknown keys.
+func (r *reader) judge(w *worker, firstRow int64) error {
+	broken := r.layout.Format == formatDocument && w.faultRow >= 0
+	if r.request.Source.UnknownColumns == "fail" && len(w.unknown) > 0 && (!broken || w.unknown[0].row < w.faultRow) {
+		var names []string
+		for _, u := range w.unknown {
+			if u.row == w.unknown[0].row {
+				names = append(names, u.name)
+			}
+		}
+		err := feed.JudgeUnknown(&feed.Layout{}, r.request, names)
+		return feed.Refuse("record %d: %v", firstRow+int64(w.unknown[0].row), err)
+	}
+	if broken {
+		return w.frame.start.refuse(w.fault.Fault, w.frame.text[:w.faultEnd], w.fault.Offset, r.request)
+	}
+	for _, u := range w.unknown {
+		r.unknown[u.name] = struct{}{}
+	}
+	if len(r.unknown) > 4*mostUnknown {
+		// Keeping the first in sorted order gives the same list whichever worker met a key first.
+		for _, name := range slices.Sorted(maps.Keys(r.unknown))[mostUnknown+1:] {
+			delete(r.unknown, name)
+		}
+	}
+	return nil
+}
+
+// complete lists the unknown keys, in the last turn.
+func (r *reader) complete() error {
+	names := slices.Sorted(maps.Keys(r.unknown))
+	err := feed.JudgeUnknown(r.layout, r.request, names[:min(len(names), mostUnknown)])
+	if len(names) > mostUnknown && r.request.Source.UnknownColumns == "warn" {
+		r.layout.Warnings = append(r.layout.Warnings,
+			fmt.Sprintf("there are more unknown keys than the %d that are listed", mostUnknown))
+	}
+	return cmp.Or(err, io.EOF)
+}
+
+func (r *reader) Layout() *feed.Layout { return r.layout }
+
+// lines frames JSON Lines.
+type lines struct{ cutter *feed.Cutter }
+
+func (l lines) next(f *frame) (err error) {
+	if f.text, f.seq, err = l.cutter.Next(f.text); err != nil {
+		return err
+	}
+	f.records = appendLines(f.records[:0], f.text)
+	return nil
+}
+
+func (l lines) pass() int { return l.cutter.Pass() }
+
+// appendLines lists the lines that are not blank, less their line ends.
+func appendLines(records []column.Span, text []byte) []column.Span {
+	for start, next := 0, 0; start < len(text); start = next {
+		end := len(text)
+		if i := bytes.IndexByte(text[start:], '\n'); i >= 0 {
+			end = start + i
+		}
+		if next = end + 1; end > start && text[end-1] == '\r' {
+			end--
+		}
+		if text[start] != '{' {
+			// Files that were joined end to end keep their byte-order marks.
+			if bytes.HasPrefix(text[start:end], []byte(byteOrderMark)) {
+				start += len(byteOrderMark)
+			}
+			if jsontext.SkipSpace(text[:end], start) == end {
+				continue
+			}
+		}
+		records = append(records, column.Span{Start: uint32(start), Len: uint32(end - start)})
+	}
+	return records
 }

@@ -19,9 +19,9 @@ const (
 // absent marks a cell that no key has filled. JSON has no use for the form Text, so cleared memory will do.
 const absent = column.Text
 
-// Cutter cuts JSON objects into one column of cells per field. A key binds to a field by one of the field's names:
-// exactly or else folded, and through nested objects where the name is dotted. It expects each key where it was in
-// the previous object, and allocates only when it meets a new one.
+// Cutter cuts JSON objects into one column of cells per field. A field takes the first of its names that an object
+// has, exactly or else folded, and through nested objects where the name is dotted. The cutter expects each key where
+// it was in the previous object, and allocates only when it meets a new one.
 type Cutter struct {
 	// Nesting is the most levels that an object may have, itself included.
 	Nesting int
@@ -43,15 +43,15 @@ type Cutter struct {
 	row, end    int  // of the object being cut
 	needsReview bool // it has an unknown key to report, or two keys for one field
 	members     []member
-	winners     []int
+	choices     []choice
 }
 
 // NewCutter returns a cutter for fields that have the given source names. A field with none stays null.
 func NewCutter(from [][]string) *Cutter {
-	c := &Cutter{Nesting: DefaultNesting, declared: make([]*column.Type, len(from)), winners: make([]int, len(from))}
+	c := &Cutter{Nesting: DefaultNesting, declared: make([]*column.Type, len(from)), choices: make([]choice, len(from))}
 	for field, names := range from {
-		for _, name := range names {
-			c.wants = append(c.wants, want{field: field, path: name})
+		for i, name := range names {
+			c.wants = append(c.wants, want{field: field, path: name, rank: 2 * i})
 		}
 	}
 	c.Declare(nil)

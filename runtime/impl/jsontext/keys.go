@@ -10,9 +10,11 @@ import (
 
 // want is what is left of one of a field's source names at some level of an object.
 type want struct {
-	field  int
-	path   string
-	folded bool // a key on the way here matched only once folded
+	field int
+	path  string
+	// rank is lower for a better match: twice the name's position among the field's alternatives, and one more if a
+	// key on the way matched only once folded.
+	rank int
 }
 
 // level is one object of a record: the record itself, or one that a dotted name leads into.
@@ -37,16 +39,16 @@ func newLevel(prefix string, wants []want, declared *column.Type) *level {
 	add := func(name string, w want) {
 		l.exact[name] = append(l.exact[name], w)
 		if name = Fold(name); name != "" {
-			w.folded = true
+			w.rank |= 1
 			l.folded[name] = append(l.folded[name], w)
 		}
 	}
 	// A dot may lead into an object or be part of a key, so every reading is wanted.
 	for _, w := range wants {
-		add(w.path, want{field: w.field, folded: w.folded})
+		add(w.path, want{field: w.field, rank: w.rank})
 		for i := range len(w.path) - 1 {
 			if w.path[i] == '.' {
-				add(w.path[:i], want{field: w.field, path: w.path[i+1:], folded: w.folded})
+				add(w.path[:i], want{field: w.field, path: w.path[i+1:], rank: w.rank})
 			}
 		}
 	}
@@ -116,7 +118,7 @@ func (l *level) newKey(spelled []byte) *key {
 		wants = l.folded[Fold(name)]
 	}
 	var inner []want
-	for _, w := range wants {
+	for _, w := range slices.SortedStableFunc(slices.Values(wants), func(a, b want) int { return a.rank - b.rank }) {
 		if w.path != "" {
 			inner = append(inner, w)
 		} else if !slices.ContainsFunc(k.feeds, func(v want) bool { return v.field == w.field }) {

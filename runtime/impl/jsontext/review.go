@@ -1,9 +1,6 @@
 package jsontext
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // member is one key of the object under review.
 type member struct {
@@ -12,37 +9,42 @@ type member struct {
 	used       bool
 }
 
+// choice is the best member so far for one field, and any other as good that says something else.
+type choice struct {
+	best, rival *member
+	rank        int
+}
+
 // review cuts a verified object again with care: it chooses among the keys for one field, and reports the unknown
 // ones. It returns what is wrong, if anything.
 func (c *Cutter) review(start int) string {
 	c.members = c.members[:0]
 	c.collect(c.root, start)
-	for f := range c.winners {
-		c.winners[f] = -1
-	}
-	for _, folded := range [...]bool{false, true} {
-		if message := c.choose(folded); message != "" {
-			return message
-		}
-	}
+	c.choose()
 	c.clearRow()
-	for i := range c.members {
-		m := &c.members[i]
-		for j, w := range m.key.feeds {
-			if c.winners[w.field] != i {
-				continue
-			}
-			c.halved, m.used = false, true
-			if c.feed(m.key, m.key.feeds[j:j+1], m.start, m.end); c.halved {
-				return fmt.Sprintf("in the value of %q, %s", m.key.name, halfSurrogate)
-			}
+	for field, choice := range c.choices {
+		best, rival := choice.best, choice.rival
+		switch {
+		case best == nil:
+			continue
+		case rival != nil && rival.key.name == best.key.name:
+			return fmt.Sprintf("the key %q appears twice, with different values", best.key.name)
+		case rival != nil:
+			return fmt.Sprintf("the keys %q and %q both match one field, with different values; "+
+				"give the exact name in the field's `from`", best.key.name, rival.key.name)
+		}
+		c.halved, best.used = false, true
+		if c.feed(best.key, []want{{field: field}}, best.start, best.end); c.halved {
+			return fmt.Sprintf("in the value of %q, %s", best.key.name, halfSurrogate)
 		}
 	}
 	for _, m := range c.members {
-		if k := m.key; !m.used && !k.listed && c.Unknown != nil && !c.Unknown(k.name, c.data[m.start:m.end]) {
-			if k.listed = true; k.field == unlisted {
-				k.field = skipped
-			}
+		k := m.key
+		if m.used || k.listed || c.Unknown == nil || c.repeatsChoice(k) {
+			continue
+		}
+		if k.listed = !c.Unknown(k.name, c.data[m.start:m.end]); k.listed && k.field == unlisted {
+			k.field = skipped
 		}
 	}
 	return ""
@@ -59,38 +61,27 @@ func (c *Cutter) collect(l *level, start int) {
 	}
 }
 
-// choose gives each field that has no key yet the one that matches it exactly, or only folded. Two such keys are a
-// conflict unless nothing hangs on the choice: they say the same, or they differ in name and one is null, which is
-// as good as absent.
-func (c *Cutter) choose(folded bool) string {
+func (c *Cutter) choose() {
+	clear(c.choices)
 	for i := range c.members {
 		m := &c.members[i]
 		for _, w := range m.key.feeds {
-			if w.folded != folded {
-				continue
+			switch choice := &c.choices[w.field]; {
+			case choice.best == nil || w.rank < choice.rank:
+				choice.best, choice.rival, choice.rank = m, nil, w.rank
+			case w.rank == choice.rank && string(c.data[m.start:m.end]) != string(c.data[choice.best.start:choice.best.end]):
+				choice.rival = m
 			}
-			if c.winners[w.field] < 0 {
-				c.winners[w.field] = i
-				continue
-			}
-			rival := &c.members[c.winners[w.field]]
-			if !slices.Contains(rival.key.feeds, w) {
-				continue
-			}
-			ours, theirs := c.data[m.start:m.end], c.data[rival.start:rival.end]
-			switch {
-			case string(ours) == string(theirs):
-			case m.key.name == rival.key.name:
-				return fmt.Sprintf("the key %q appears twice, with different values", m.key.name)
-			case ours[0] == 'n':
-			case theirs[0] == 'n':
-				c.winners[w.field] = i
-			default:
-				return fmt.Sprintf("the keys %q and %q both match one field, with different values; "+
-					"name one of them exactly in the field's `from`", rival.key.name, m.key.name)
-			}
-			m.used, rival.used = true, true
 		}
 	}
-	return ""
+}
+
+// repeatsChoice reports whether a key that no field took is one that a field did take, given again.
+func (c *Cutter) repeatsChoice(k *key) bool {
+	for _, w := range k.feeds {
+		if c.choices[w.field].best.key.name == k.name {
+			return true
+		}
+	}
+	return false
 }

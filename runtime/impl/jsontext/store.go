@@ -43,6 +43,15 @@ func (s *store) cell(start, end int, declared *column.Type) (column.Span, column
 	return span, column.Bytes
 }
 
+// AppendCell adds a verified value to cells that own their Data. Declared is the type that a typed source had for it,
+// or nil. It reports false for a string that holds half of a surrogate pair.
+func AppendCell(cells *column.Cells, value []byte, declared *column.Type) bool {
+	s := store{data: append(cells.Data, value...)}
+	span, form := s.cell(len(cells.Data), len(s.data), declared)
+	cells.Data, cells.Spans, cells.Forms = s.data, append(cells.Spans, span), append(cells.Forms, form)
+	return !s.halved
+}
+
 func (s *store) unescape(start, end int) column.Span {
 	if bytes.IndexByte(s.data[start:end], '\\') < 0 {
 		return spanOf(start, end)

@@ -1,0 +1,314 @@
+package json
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/jsontext"
+)
+
+// position is a place in a document, counted from zero.
+type position struct{ offset, line int64 }
+
+func (p position) after(text []byte) position {
+	return position{p.offset + int64(len(text)), p.line + int64(bytes.Count(text, []byte{'\n'}))}
+}
+
+func (p position) String() string { return fmt.Sprintf("line %d, byte %d", p.line+1, p.offset+1) }
+
+// refuse fails a document for a fault at text[offset], where text starts at p.
+func (p position) refuse(fault jsontext.Fault, text []byte, offset int, request feed.Request) error {
+	where := p.after(text[:offset])
+	if fault == jsontext.TooDeep {
+		return feed.TooDeep("the value at "+where.String(), request.Limits().Nesting)
+	}
+	// How much text follows the fault depends on the blocks, so only its first character is shown.
+	_, size := utf8.DecodeRune(text[offset:])
+	return feed.Refuse("not valid JSON at %v: %s", where, jsontext.Describe(fault, text[:offset+size], offset))
+}
+
+// role is what a value of a document is to the reader.
+type role uint8
+
+const (
+	ignored role = iota
+	wrapper      // on the way to the records
+	records      // the array of records
+	record
+)
+
+// container is an object or array that is open. None lies within a record.
+type container struct {
+	closer byte
+	role   role
+	path   string // what a wrapper has left of source.records
+}
+
+// expectation is what comes next in the innermost container.
+type expectation uint8
+
+const (
+	aValue expectation = iota
+	aKey
+	anItemOrEnd // it has just opened
+	aCommaOrEnd
+)
+
+// document frames the records of arrays, of concatenated values and of wrapping documents. It verifies all that lies
+// around the records token by token, so that nothing but one record or one scalar has to fit in memory. Of a record
+// it only finds the end.
+type document struct {
+	request     feed.Request
+	recordBytes int
+	nesting     int
+
+	mu            sync.Mutex
+	stream        io.Reader
+	size, maxSize int // of the next read
+	carry         []byte
+	at            position // of carry
+	seq           int
+	ended         bool // the stream has
+	err           error
+
+	open   []container
+	expect expectation
+	member container // the role and path of the value after the latest key
+	found  bool      // the records, in this document
+	keys   []string  // some that its wrappers have
+}
+
+func newDocument(stream io.Reader, blockBytes int, request feed.Request) *document {
+	const firstSize = 32 << 10 // so that a small file needs only a small buffer
+	limits := request.Limits()
+	return &document{
+		request: request, recordBytes: limits.RecordBytes, nesting: limits.Nesting,
+		stream: stream, size: min(firstSize, blockBytes), maxSize: blockBytes,
+	}
+}
+
+func (d *document) next(f *frame) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.err != nil {
+		return d.err
+	}
+	f.text, f.records, f.start = f.text[:0], f.records[:0], d.at
+	if err := d.fill(f); err != nil {
+		d.err = err
+		return err
+	}
+	f.seq = d.seq
+	d.seq++
+	return nil
+}
+
+func (d *document) pass() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.seq++
+	return d.seq - 1
+}
+
+// fill reads a block and frames it. It returns the stream's errors. A fault in the document is kept for the next call,
+// since a worker may yet find an earlier one inside this block's records.
+func (d *document) fill(f *frame) error {
+	// Reading at least as much as is carried keeps the rescanning of a long record linear.
+	size := max(d.size, len(d.carry))
+	d.size = min(2*d.size, d.maxSize)
+	text := append(slices.Grow(f.text, len(d.carry)+size+feed.Slack), d.carry...)
+	n, err := feed.Fill(d.stream, text[len(text):][:size])
+	if d.ended = err == io.EOF; err != nil && !d.ended {
+		return err
+	}
+	f.text = text[:len(text)+n]
+	used := 0
+	for d.err == nil {
+		if used = jsontext.SkipSpace(f.text, used); used == len(f.text) {
+			break
+		}
+		var end int
+		if end, d.err = d.step(f, used); end == used {
+			break
+		}
+		used = end
+	}
+	if d.ended && d.err == nil {
+		if d.err = io.EOF; len(d.open) > 0 {
+			d.err = d.refuse(jsontext.Truncated, f.text, len(f.text))
+		}
+	}
+	d.carry = append(d.carry[:0], f.text[used:]...)
+	f.text = f.text[:used]
+	d.at = d.at.after(f.text)
+	return nil
+}
+
+func (d *document) refuse(fault jsontext.Fault, text []byte, offset int) error {
+	return d.at.refuse(fault, text, offset, d.request)
+}
+
+// step takes the token or record at text[i] and returns its end, or i when it needs more text.
+func (d *document) step(f *frame, i int) (int, error) {
+	if len(d.open) == 0 {
+		return d.top(f, i)
+	}
+	inner, c := d.open[len(d.open)-1], f.text[i]
+	switch {
+	case c == inner.closer && (d.expect == anItemOrEnd || d.expect == aCommaOrEnd):
+		return d.close(f.text, i)
+	case d.expect == aCommaOrEnd && c == ',':
+		if d.expect = aValue; inner.closer == '}' {
+			d.expect = aKey
+		}
+		return i + 1, nil
+	case d.expect == aCommaOrEnd && inner.closer == '}':
+		return i, d.refuse(jsontext.NoCommaInObject, f.text, i)
+	case d.expect == aCommaOrEnd:
+		return i, d.refuse(jsontext.NoCommaInArray, f.text, i)
+	case inner.closer == '}' && d.expect != aValue:
+		return d.key(f.text, i, inner)
+	case inner.closer == '}':
+		return d.value(f, i, d.member)
+	case inner.role == records:
+		return d.value(f, i, container{role: record})
+	}
+	if inner.role == wrapper {
+		return d.page(f, i, inner.path)
+	}
+	return d.value(f, i, inner)
+}
+
+func (d *document) close(text []byte, i int) (int, error) {
+	closed := d.open[len(d.open)-1]
+	d.open, d.expect = d.open[:len(d.open)-1], aCommaOrEnd
+	switch {
+	case closed.role != wrapper:
+	case closed.closer == ']':
+		d.found = true // each of its pages has been judged
+	case !d.found && (len(d.open) == 0 || d.open[len(d.open)-1].closer == ']'):
+		return i, feed.Refuse("source.records is %q, but the object that ends at %v has no such key; it has %s",
+			d.request.Source.Records, d.at.after(text[:i]), feed.QuoteNames(d.keys))
+	}
+	return i + 1, nil
+}
+
+// page starts an object that must hold records: the document, one of several, or one in an array of them.
+func (d *document) page(f *frame, i int, path string) (int, error) {
+	if f.text[i]|0x20 != '{' {
+		return i, feed.Refuse("source.records is %q, but there is no JSON object at %v",
+			d.request.Source.Records, d.at.after(f.text[:i]))
+	}
+	d.found, d.keys = false, d.keys[:0]
+	return d.value(f, i, container{role: wrapper, path: path})
+}
+
+func (d *document) top(f *frame, i int) (int, error) {
+	if rest := f.text[i:]; rest[0] == byteOrderMark[0] {
+		if bytes.HasPrefix(rest, []byte(byteOrderMark)) {
+			return i + len(byteOrderMark), nil
+		} else if len(rest) < len(byteOrderMark) && !d.ended {
+			return i, nil
+		}
+	}
+	path := d.request.Source.Records
+	switch {
+	case path == "" && f.text[i] == '[':
+		return d.value(f, i, container{role: records})
+	case path == "":
+		return d.value(f, i, container{role: record})
+	}
+	return d.page(f, i, path)
+}
+
+func (d *document) key(text []byte, i int, inner container) (int, error) {
+	spelled, end, fault := jsontext.SkipKey(text, i)
+	if whole, err := d.token(text, i, end, fault); !whole {
+		return i, err
+	}
+	d.expect, d.member = aValue, container{}
+	if inner.role != wrapper {
+		return end, nil
+	}
+	name := jsontext.KeyName(spelled)
+	if full := strings.TrimSuffix(d.request.Source.Records, inner.path) + name; len(d.keys) < mostUnknown &&
+		!slices.Contains(d.keys, full) {
+		d.keys = append(d.keys, full)
+	}
+	if name == inner.path {
+		if d.found {
+			return i, feed.Refuse("the key %q appears a second time at %v", name, d.at.after(text[:i]))
+		}
+		d.found, d.member = true, container{role: records}
+	} else if rest, ok := strings.CutPrefix(inner.path, name+"."); ok {
+		d.member = container{role: wrapper, path: rest}
+	}
+	return end, nil
+}
+
+func (d *document) value(f *frame, i int, as container) (int, error) {
+	text, c := f.text, f.text[i]
+	if as.role == record {
+		return d.record(f, i)
+	}
+	if c == '[' || c == '{' && as.role != records {
+		if len(d.open) >= d.nesting {
+			return i, d.refuse(jsontext.TooDeep, text, i)
+		}
+		as.closer = c + 2
+		d.open, d.expect = append(d.open, as), anItemOrEnd
+		return i + 1, nil
+	}
+	if c != '{' {
+		end, fault := jsontext.SkipValue(text, i, 0)
+		if whole, err := d.token(text, i, end, fault); !whole {
+			return i, err
+		}
+		if as.role != records || c == 'n' {
+			d.expect = aCommaOrEnd
+			return end, nil
+		}
+	}
+	return i, feed.Refuse("source.records is %q, which at %v is %s and not an array",
+		d.request.Source.Records, d.at.after(text[:i]), jsontext.Noun(c))
+}
+
+func (d *document) record(f *frame, i int) (int, error) {
+	end, closed := skipBrackets(f.text, i)
+	if !closed || end-i > d.recordBytes {
+		// The record is a scalar, or may be broken, which the tokenizer can tell.
+		var fault jsontext.Fault
+		end, fault = jsontext.SkipValue(f.text, i, d.nesting)
+		if whole, err := d.token(f.text, i, end, fault); !whole {
+			return i, err
+		}
+	}
+	f.records = append(f.records, column.Span{Start: uint32(i), Len: uint32(end - i)})
+	d.expect = aCommaOrEnd
+	return end, nil
+}
+
+// token judges what the tokenizer said of text[start:end]. With neither a whole token nor an error, more is needed.
+func (d *document) token(text []byte, start, end int, fault jsontext.Fault) (whole bool, err error) {
+	switch {
+	case end-start > d.recordBytes:
+		advice := ""
+		if len(d.open) == 0 {
+			advice = " (if it wraps the records, name their key in source.records)"
+		}
+		return false, feed.RecordTooLong(fmt.Sprintf("the value at %v%s", d.at.after(text[:start]), advice), d.recordBytes)
+	case len(text)-end < utf8.UTFMax && !d.ended:
+		// A number may go on, and a message shows the whole character at fault.
+		return false, nil
+	case fault != jsontext.OK:
+		return false, d.refuse(fault, text, end)
+	}
+	return true, nil
+}

@@ -1,0 +1,149 @@
+package json
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/jsontext"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// parser cuts framed records into cells, for one worker.
+type parser struct {
+	cutter *jsontext.Cutter
+	locale scalar.Locale
+	rescue bool
+
+	text      []byte
+	records   []column.Span
+	row       int
+	columns   []column.Cells
+	malformed []impl.Malformed
+	rescued   column.Cells
+
+	// unknown lists the keys that no field reads, and that this parser had not met before the block.
+	unknown []unknownKey
+	met     map[string]struct{}
+	// fault is the block's first fault of syntax, in the record at faultRow that ends at faultEnd; -1 without one.
+	fault              jsontext.Problem
+	faultRow, faultEnd int
+}
+
+type unknownKey struct {
+	name string
+	row  int
+}
+
+func newParser(layout *feed.Layout, request feed.Request) *parser {
+	p := &parser{
+		cutter: jsontext.NewCutter(sourceNames(request)), locale: layout.Locale(), rescue: request.Rescues(),
+		columns: make([]column.Cells, len(request.Fields)), met: map[string]struct{}{},
+	}
+	p.cutter.Nesting, p.cutter.Unknown = request.Limits().Nesting, p.noteUnknown
+	return p
+}
+
+func sourceNames(request feed.Request) [][]string {
+	from := make([][]string, len(request.Fields))
+	for i, field := range request.Fields {
+		from[i] = field.From
+	}
+	return from
+}
+
+// parse fills b from the records in text, and returns text for reuse.
+func (p *parser) parse(b *feed.Block, text []byte, records []column.Span) []byte {
+	p.records, p.malformed, p.unknown, p.faultRow = records, p.malformed[:0], p.unknown[:0], -1
+	p.rescued.Reset()
+	allValid := utf8.Valid(text)
+	p.cutter.Begin(text, len(records))
+	for row, record := range records {
+		start, end := int(record.Start), int(record.Start+record.Len)
+		rescuedAt := len(p.rescued.Data)
+		p.row = row
+		if !allValid && !utf8.Valid(text[start:end]) {
+			var problem jsontext.Problem
+			if problem.Offset, problem.Fault = jsontext.Check(text[start:end], p.cutter.Nesting); problem.Fault == jsontext.OK {
+				problem.Message = "not valid UTF-8; if the file has another encoding, set source.encoding"
+			}
+			problem.Offset += start
+			p.reject(problem, text[:end], start)
+		} else if problem, ok := p.cutter.Cut(row, start, end); !ok {
+			p.reject(problem, text[:end], start)
+		}
+		if p.rescue {
+			p.closeRescued(rescuedAt)
+		}
+	}
+	p.text = p.cutter.Finish(p.columns, len(records))
+	p.rescued.ValidUTF8 = true
+	b.Count, b.Columns, b.Rescued, b.Malformed = len(records), p.columns, p.rescued, p.malformed
+	b.Locale, b.Raw = p.locale, p
+	return p.text
+}
+
+func (p *parser) reject(problem jsontext.Problem, text []byte, start int) {
+	message := problem.Message
+	if problem.Fault != jsontext.OK {
+		message = fmt.Sprintf("not valid JSON at byte %d: %s",
+			problem.Offset-start+1, jsontext.Describe(problem.Fault, text, problem.Offset))
+		if p.faultRow < 0 {
+			p.fault, p.faultRow, p.faultEnd = problem, p.row, len(text)
+		}
+	}
+	p.malformed = append(p.malformed, impl.Malformed{Row: p.row, Message: message})
+}
+
+func (p *parser) noteUnknown(name string, value []byte) (again bool) {
+	if _, ok := p.met[name]; !ok && name != "" {
+		p.unknown = append(p.unknown, unknownKey{name: name, row: p.row})
+		if p.rescue && len(p.met) < mostUnknown {
+			p.met[name] = struct{}{}
+		}
+	}
+	// A null is as good as an absent key, so there is nothing to rescue.
+	if p.rescue && value[0] != 'n' {
+		data := jsontext.AppendString(append(p.rescued.Data, ','), name)
+		p.rescued.Data = jsontext.AppendCompact(append(data, ':'), value)
+	}
+	return p.rescue
+}
+
+// closeRescued makes a cell of the members that were appended from start on, each after a comma.
+func (p *parser) closeRescued(start int) {
+	span, form := column.Span{}, column.Null
+	if r := &p.rescued; len(r.Data) > start {
+		r.Data[start] = '{'
+		r.Data = append(r.Data, '}')
+		span, form = column.Span{Start: uint32(start), Len: uint32(len(r.Data) - start)}, column.Nested
+	}
+	p.rescued.Spans, p.rescued.Forms = append(p.rescued.Spans, span), append(p.rescued.Forms, form)
+}
+
+func (p *parser) Raw(i int) []byte {
+	record := p.records[i]
+	return p.text[record.Start : record.Start+record.Len]
+}
+
+// NewDecoder returns a decoder of raw records that are JSON objects: stored records, or single messages.
+func NewDecoder(layout *feed.Layout, request feed.Request) (feed.Decoder, error) {
+	p := newParser(layout, request)
+	if !p.rescue {
+		p.cutter.Unknown = nil
+	}
+	return p, nil
+}
+
+// Decode copies the records, since they are read-only and unescaped strings must lie beside them.
+func (p *parser) Decode(b *feed.Block, raw *column.Cells) {
+	text, records := p.text[:0], slices.Grow(p.records[:0], raw.Len())
+	for i, span := range raw.Spans {
+		records = append(records, column.Span{Start: uint32(len(text)), Len: span.Len})
+		text = append(append(text, raw.Bytes(i)...), '\n')
+	}
+	p.parse(b, text, records)
+}

@@ -1,0 +1,128 @@
+package json
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl/jsontext"
+)
+
+// settleFormat tells JSON Lines from a document on the head of a file, since people name either .json or .jsonl. The
+// two read sound lines alike; the difference is that a broken line costs only itself.
+func settleFormat(head []byte, whole bool, hint string, request feed.Request) string {
+	declared := request.Source.Format
+	switch {
+	case request.Source.Records != "":
+		return formatDocument
+	case declared == formatLines || declared == formatDocument:
+		return declared
+	}
+	var objects, others int
+	for line := range bytes.Lines(head) {
+		// Within a document that is laid out on lines, objects are indented or followed by commas.
+		if _, fault := jsontext.Check(line, request.Limits().Nesting); fault == jsontext.OK && line[0] == '{' {
+			objects++
+		} else if len(bytes.TrimSpace(line)) > 0 && (whole || line[len(line)-1] == '\n') {
+			others++
+		}
+	}
+	opensArray := bytes.HasPrefix(bytes.TrimSpace(head), []byte("["))
+	switch {
+	case objects > 0 && others == 0:
+		return formatLines
+	case hint == formatLines && others == 0 && !opensArray: // one line fills the head
+		return formatLines
+	case isDocument(head, whole, request):
+		return formatDocument
+	case hint == formatLines && (objects > 0 || !opensArray), objects >= others && objects > 0 && !opensArray:
+		return formatLines
+	}
+	return formatDocument
+}
+
+// isDocument reports whether head is a sound series of JSON values, or the start of one.
+func isDocument(head []byte, whole bool, request feed.Request) bool {
+	for i := jsontext.SkipSpace(head, 0); i < len(head); i = jsontext.SkipSpace(head, i) {
+		var fault jsontext.Fault
+		if i, fault = jsontext.SkipValue(head, i, request.Limits().Nesting); fault != jsontext.OK {
+			return fault == jsontext.Truncated && !whole
+		}
+	}
+	return true
+}
+
+// weigh settles on the head of a file what the model leaves undeclared.
+func weigh(head []byte, whole bool, layout *feed.Layout, request feed.Request) error {
+	if start := jsontext.SkipSpace(head, 0); request.Source.Records == "" && start < len(head) && head[start] == '{' {
+		if path := wrappedArray(head, start, request); path != "" {
+			return feed.Refuse("the records seem to be in the array under the key %q; if so, set source.records to %q",
+				path, path)
+		}
+	}
+	return settleLocale(head, whole, layout, request)
+}
+
+// wrappedArray returns the path of an array of objects that suit the model better than the object around it does.
+// That object opens at text[start], and may be cut short.
+func wrappedArray(text []byte, start int, request feed.Request) string {
+	s := arraySearch{text: text, wanted: map[string]bool{}, nesting: request.Limits().Nesting}
+	for _, field := range request.Fields {
+		for _, name := range field.From {
+			first, _, _ := strings.Cut(name, ".")
+			s.wanted[jsontext.Fold(name)], s.wanted[jsontext.Fold(first)] = true, true
+		}
+	}
+	own := s.matches(start)
+	end, _ := jsontext.SkipValue(text, start, s.nesting)
+	switch alone := jsontext.SkipSpace(text, end) == len(text); {
+	case len(request.Fields) == 0, own > 0 && !alone:
+		return ""
+	case own == 0 && alone:
+		s.bestMatches = -1 // even an empty array is likelier than one record of nulls
+	default:
+		s.bestMatches = own
+	}
+	s.search(start, nil)
+	return s.best
+}
+
+type arraySearch struct {
+	text        []byte
+	wanted      map[string]bool // folded
+	nesting     int
+	best        string
+	bestMatches int
+}
+
+// matches counts the keys of an object that the model wants.
+func (s *arraySearch) matches(start int) (n int) {
+	if s.text[start] != '{' {
+		return 0
+	}
+	for w := jsontext.Walk(s.text, start, s.nesting); w.Enter(); w.Skip() {
+		if s.wanted[jsontext.Fold(jsontext.KeyName(w.Key))] {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *arraySearch) search(start int, path []string) {
+	const deepest = 8
+	for w := jsontext.Walk(s.text, start, s.nesting); len(path) < deepest && w.Enter(); w.Skip() {
+		name, c := jsontext.KeyName(w.Key), s.text[w.Start]
+		if c != '{' && c != '[' || s.wanted[jsontext.Fold(name)] {
+			continue
+		}
+		here := append(slices.Clip(path), name)
+		if c == '{' {
+			s.search(w.Start, here)
+		} else if first := jsontext.SkipSpace(s.text, w.Start+1); first < len(s.text) && (s.text[first] == '{' || s.text[first] == ']') {
+			if n := s.matches(first); n > s.bestMatches {
+				s.best, s.bestMatches = strings.Join(here, "."), n
+			}
+		}
+	}
+}
