@@ -1,11 +1,26 @@
+// Package scalar turns one value's text into the value, and back: numbers, booleans, dates and times. A value is read
+// right or refused with a Fault, and neither outcome allocates. It needs the standard library only, so that the
+// generator reads a model's literals exactly as the runtime reads a file. It is for generated code and Cupel's own
+// packages only.
 package scalar
 
 // Locale is how one file spells numbers and dates. The zero value is a decimal point, no thousands mark, and dates
 // whose day/month order cannot be mistaken.
 type Locale struct {
 	DecimalComma bool
-	Thousands    rune // 0 when digits are not grouped
-	DateOrder    DateOrder
+	// DecimalInDoubt is set when nothing in a file showed its decimal mark, and its delimiter does not imply one. A
+	// point is then the decimal mark, except in a number such as 1.234, which is refused.
+	DecimalInDoubt bool
+	Thousands      rune // 0 when digits are not grouped
+	DateOrder      DateOrder
+}
+
+// DecimalMark returns the point or the comma.
+func (l Locale) DecimalMark() byte {
+	if l.DecimalComma || l.Thousands == '.' {
+		return ','
+	}
+	return '.'
 }
 
 // DateOrder settles a date such as 04/05/2024 in a field that declares no format.

@@ -1,0 +1,171 @@
+package scalar
+
+import (
+	"fmt"
+	"strings"
+)
+
+// markCounts is what a numeric column shows, beside its proofs of the decimal mark.
+type markCounts struct {
+	numbers int
+	// doubtful counts cells such as 1.234 and 1,234, by the way that takes the mark for a decimal one; fractional
+	// counts those of them that would then not be whole.
+	doubtful   [2]tally
+	fractional [2]int
+	// grouped counts the cells whose mark can only be a thousands mark, in the order of thousandsMarks.
+	grouped [len(thousandsMarks)]int
+	// ungrouped counts whole parts that are long enough for a thousands mark, but have none.
+	ungrouped int
+	// fractions counts the cells that have a fraction beyond doubt, by their way.
+	fractions [2]int
+}
+
+func (w *Witness) seeNumber(text string) {
+	var n numeral
+	way := byPoint
+	if !n.cut(text, '.') {
+		if way = byComma; !n.cut(text, ',') {
+			return
+		}
+	}
+	if n.couldBeDecimal() && n.cut(text, byte(n.grouping)) {
+		way = strings.IndexByte(".,", text[strings.IndexAny(text, ".,")])
+	}
+	m := &w.marks
+	m.numbers++
+	isWhole := strings.TrimLeft(n.fraction, "0") == ""
+	if n.couldBeGrouped() {
+		if m.doubtful[way].add(w, text); !isWhole {
+			m.fractional[way]++
+		}
+		return
+	}
+	if n.grouping != 0 {
+		m.grouped[strings.IndexRune(thousandsMarks, n.grouping)]++
+	} else if len(n.whole) > 3 {
+		m.ungrouped++
+	}
+	if n.hasMark {
+		m.fractions[way]++
+	}
+	switch {
+	case w.integers && !isWhole && !n.hasExponent: // a bad value in any locale
+	case n.grouping == '.':
+		w.proofs[byComma].add(w, text)
+	case n.hasMark || n.grouping == ',':
+		w.proofs[way].add(w, text)
+	}
+}
+
+// groupsByDoubtful reports whether the column's doubtful cells of one way are best read as grouped: their mark is never
+// a decimal one in the column, and no long number lacks it.
+func (w *Witness) groupsByDoubtful(way int) bool {
+	m := &w.marks
+	if m.ungrouped > 0 || m.fractions[way] > 0 {
+		return false
+	}
+	if w.integers {
+		return m.doubtful[way].count > 1 || m.doubtful[way].count == 1 && m.numbers <= crowd
+	}
+	return m.doubtful[way].count > 1 && m.fractions[1-way] == 0
+}
+
+func (e *Evidence) settleMarks() (locale Locale, err error) {
+	locale.Thousands = declaredMark(e.hints.Thousands)
+	switch {
+	case e.hints.Decimal != "":
+		locale.DecimalComma = e.hints.Decimal == ","
+	case locale.Thousands == '.' || locale.Thousands == ',':
+		locale.DecimalComma = locale.Thousands == '.'
+	default:
+		if locale.DecimalComma, locale.DecimalInDoubt, err = e.settleDecimal(); err != nil {
+			return Locale{}, err
+		}
+	}
+	if e.hints.Thousands == "" {
+		locale.Thousands = e.settleThousands(locale)
+	}
+	return locale, nil
+}
+
+func (e *Evidence) settleDecimal() (comma, inDoubt bool, err error) {
+	var doubtful [2]tally
+	numbers := 0
+	for _, w := range e.numbers {
+		doubtful[byPoint].merge(w.marks.doubtful[byPoint])
+		doubtful[byComma].merge(w.marks.doubtful[byComma])
+		numbers += w.marks.numbers
+	}
+	proofs, winner, conflict := weigh(e.numbers)
+	if e.hints.Thousands != "" {
+		// Neither mark groups digits, so 1,234 is as good a proof as 1,5.
+		var all Witness
+		for way := range proofs {
+			all.proofs[way] = proofs[way]
+			all.proofs[way].merge(doubtful[way])
+		}
+		proofs, winner, conflict = weigh([]*Witness{&all})
+		doubtful = [2]tally{}
+	}
+	points, commas := proofs[byPoint].count, proofs[byComma].count
+	doubts := doubtful[byPoint].count + doubtful[byComma].count
+	// Where commas separate the cells, or nothing does, a decimal point is the custom, and one comma does not overturn it.
+	pointIsCustom := e.hints.Delimiter == "," || e.hints.Delimiter == ""
+	strayComma := pointIsCustom && commas == 1 && (points > 0 || doubtful[byPoint].count > 0 || numbers > crowd)
+	switch {
+	case strayComma && points > 0:
+		return false, false, nil
+	case conflict:
+		return false, false, fmt.Errorf("numbers have both decimal points (%s) and decimal commas (%s); "+
+			"set `source.decimal` to the right one", proofs[byPoint].example, proofs[byComma].example)
+	case !strayComma && (proofs[winner].count > 1 || proofs[winner].count == 1 && doubts <= crowd):
+		return winner == byComma, false, nil
+	}
+
+	// With no proof, a column of integers still shows that 1,234 is grouped, if the delimiter's custom agrees.
+	grouping := byComma
+	if e.hints.Delimiter == ";" {
+		grouping = byPoint
+	}
+	for _, w := range e.numbers {
+		if w.integers && w.marks.fractional[grouping] > 0 && w.groupsByDoubtful(grouping) {
+			return grouping == byPoint, false, nil
+		}
+	}
+	if pointIsCustom {
+		if doubtful[byPoint].count > 1 && doubtful[byComma].count == 1 {
+			return false, false, nil
+		}
+		doubtful[byPoint] = tally{}
+	}
+	doubt := doubtful[byComma]
+	if doubt.merge(doubtful[byPoint]); doubt.count > 1 || doubt.count == 1 && numbers <= crowd {
+		return false, false, fmt.Errorf("the mark in %s could be a decimal or a thousands mark, and no other number "+
+			"shows which; set `source.decimal` or `source.thousands`", doubt.example)
+	}
+	return false, !pointIsCustom, nil
+}
+
+// settleThousands returns the mark that groups most numbers, or 0. One left out costs only the rows that have it.
+func (e *Evidence) settleThousands(locale Locale) (best rune) {
+	most := 0
+	for i, mark := range thousandsMarks {
+		way := strings.IndexRune(".,", mark)
+		if mark == rune(locale.DecimalMark()) || way >= 0 && locale.DecimalInDoubt {
+			continue
+		}
+		count := 0
+		for _, w := range e.numbers {
+			if m := &w.marks; m.grouped[i] > 1 || m.ungrouped <= crowd {
+				count += m.grouped[i]
+			}
+			if way >= 0 && w.groupsByDoubtful(way) {
+				count += w.marks.doubtful[way].count
+			}
+		}
+		if count > most {
+			best, most = mark, count
+		}
+	}
+	return best
+}

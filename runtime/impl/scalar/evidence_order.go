@@ -1,0 +1,97 @@
+package scalar
+
+import "fmt"
+
+// orderCounts is what a column of dates shows, beside its proofs of the order.
+type orderCounts struct {
+	dates int
+	// doubtful counts dates such as 04/05/2024, and dotted those such as 04.05.2024, which by custom are day first.
+	doubtful, dotted tally
+	dottedMonthFirst int
+	// yearFirst counts dates such as 24/01/15, which could also start with the year, and yearLast those with a year
+	// of two digits that could not.
+	yearFirst tally
+	yearLast  int
+	// notMonthFirst counts those of yearFirst that cannot start with the month.
+	notMonthFirst tally
+}
+
+func (w *Witness) seeDate(text string) {
+	if w.orders.dates++; digitRun(text) > 2 {
+		return
+	}
+	c := cursor{text: text}
+	if !c.usual() || !c.eitherOrder {
+		return
+	}
+	o := &w.orders
+	dayFirst, monthFirst := c.dateFault() == OK, c.swapped().dateFault() == OK
+	if c.couldBeYearFirst() {
+		if o.yearFirst.add(w, text); dayFirst && !monthFirst {
+			o.notMonthFirst.add(w, text)
+			return
+		}
+	} else if c.place[year].width == 2 && (dayFirst || monthFirst) {
+		o.yearLast++
+	}
+	switch {
+	case dayFirst && !monthFirst:
+		w.proofs[byDay].add(w, text)
+	case monthFirst && !dayFirst:
+		if w.proofs[byMonth].add(w, text); c.dotted {
+			o.dottedMonthFirst++
+		}
+	case !dayFirst || c.value[day] == c.value[month]:
+	case c.dotted:
+		o.dotted.add(w, text)
+	default:
+		o.doubtful.add(w, text)
+	}
+}
+
+func (e *Evidence) settleOrder() (DateOrder, error) {
+	const advice = "; declare the field's `format`, such as %d/%m/%Y or %m/%d/%Y"
+	var all orderCounts
+	witnesses := make([]*Witness, len(e.dates))
+	for i, w := range e.dates {
+		witnesses[i] = &Witness{proofs: w.proofs}
+		o := &w.orders
+		if o.yearLast > 1 || o.yearLast == 1 && o.yearFirst.count <= crowd {
+			witnesses[i].proofs[byDay].merge(o.notMonthFirst)
+		} else {
+			all.yearFirst.merge(o.yearFirst)
+		}
+		all.dates += o.dates
+		all.doubtful.merge(o.doubtful)
+		all.dotted.merge(o.dotted)
+		all.dottedMonthFirst += o.dottedMonthFirst
+	}
+	proofs, winner, conflict := weigh(witnesses)
+	// One doubtful date among dates of other spellings costs its own row, not the file.
+	matters := func(doubt tally) bool { return doubt.count > 1 || doubt.count == 1 && all.dates <= crowd }
+	proven := proofs[winner].count > 1 || proofs[winner].count == 1 && all.doubtful.count+all.yearFirst.count <= crowd
+	if winner == byMonth && proofs[byMonth].count == 1 && all.dotted.count > 1 {
+		proven = false
+	}
+	switch {
+	case conflict:
+		return UnknownOrder, fmt.Errorf("dates come both day first (%s) and month first (%s)%s",
+			proofs[byDay].example, proofs[byMonth].example, advice)
+	case proven && winner == byDay:
+		return DayFirst, nil
+	case proven && (all.dotted.count == 0 || all.dottedMonthFirst > 0):
+		return MonthFirst, nil
+	case proven:
+		return UnknownOrder, fmt.Errorf("dates come month first (%s), but one with points (%s) usually comes day first%s",
+			proofs[byMonth].example, all.dotted.example, advice)
+	case matters(all.yearFirst):
+		return UnknownOrder, fmt.Errorf("the date %s could have its year first or last, and no other date shows which%s",
+			all.yearFirst.example, advice)
+	case matters(all.doubtful):
+		return UnknownOrder, fmt.Errorf("the date %s could be day first or month first, and no other date shows which%s",
+			all.doubtful.example, advice)
+	case all.dotted.count > 0 && all.doubtful.count+all.yearFirst.count == 0:
+		return DayFirst, nil
+	}
+	return UnknownOrder, nil
+}

@@ -1,0 +1,230 @@
+package scalar
+
+import (
+	"fmt"
+	"slices"
+)
+
+// TimeKind is the type that a TimeParser reads.
+type TimeKind uint8
+
+// The kinds.
+const (
+	Timestamp TimeKind = iota
+	TimestampNTZ
+	Date
+)
+
+// TimeOptions are a field's keys `format`, `timezone` and `ambiguous`.
+type TimeOptions struct {
+	Formats   []string
+	Timezone  string
+	Ambiguous string
+}
+
+// TimeParser reads one field's dates or timestamps. It remembers the shapes of the texts that it has read, and so is
+// not safe for concurrent use.
+type TimeParser struct {
+	kind             TimeKind
+	formats          []format
+	zone             *Zone
+	earliest, latest bool // which instant to take for a local time that occurs twice
+	shapes           shapes
+}
+
+// NewTimeParser checks the options and returns a parser.
+func NewTimeParser(kind TimeKind, o TimeOptions) (*TimeParser, error) {
+	p := &TimeParser{kind: kind, earliest: o.Ambiguous == "earliest", latest: o.Ambiguous == "latest"}
+	if o.Ambiguous != "" && !p.earliest && !p.latest {
+		return nil, fmt.Errorf("ambiguous is %q, but must be earliest or latest", o.Ambiguous)
+	}
+	var err error
+	if p.zone, err = LoadZone(o.Timezone); err != nil {
+		return nil, err
+	}
+	for _, pattern := range o.Formats {
+		f, err := compileFormat(pattern)
+		if err != nil {
+			return nil, err
+		}
+		if f.isEpoch && slices.ContainsFunc(p.formats, func(f format) bool { return f.isEpoch }) {
+			return nil, fmt.Errorf("format %q follows another epoch unit, and a number does not say which it is in", pattern)
+		}
+		p.formats = append(p.formats, f)
+	}
+	return p, nil
+}
+
+// EpochScale reports whether the first format is an epoch unit, and how many more digits microseconds have.
+func (p *TimeParser) EpochScale() (digits int, ok bool) {
+	if len(p.formats) == 0 {
+		return 0, false
+	}
+	return p.formats[0].epochScale, p.formats[0].isEpoch
+}
+
+// Parse reads text that has no padding, and returns microseconds since 1970: for a date, those of its midnight.
+func (p *TimeParser) Parse(text string, notation Notation) (int64, Fault) {
+	if wall, s := p.shapes.read(text, notation); s != nil {
+		return p.resolve(wall, s.offsetSeconds, s.hasOffset)
+	}
+	return p.parseAnew(text, notation)
+}
+
+// parseAnew is Parse for a text of no known shape.
+func (p *TimeParser) parseAnew(text string, notation Notation) (int64, Fault) {
+	r := reading{cursor: cursor{text: text}}
+	switch {
+	case len(p.formats) == 0:
+		r.withoutFormat(notation.DateOrder)
+	case notation.Exact && len(text) >= len("2006-01-02") && text[4] == '-' && r.try(r.iso()):
+		// A typed date from Parquet is in ISO 8601, whatever format the field's texts have.
+	default:
+		r.withFormats(p.formats, notation)
+	}
+	if !r.found {
+		return 0, r.fault
+	}
+	if r.isEpoch {
+		return p.resolve(r.wall, 0, p.kind == Timestamp)
+	}
+	if !r.byValue {
+		p.shapes.learn(text, &r.moment)
+	}
+	return p.resolve(r.wall, r.offsetSeconds, r.hasOffset)
+}
+
+// resolve turns what a clock showed into a value of the parser's kind.
+func (p *TimeParser) resolve(wall, offsetSeconds int64, hasOffset bool) (int64, Fault) {
+	switch {
+	case p.kind == Date && offsetSeconds != 0, p.kind == TimestampNTZ && hasOffset:
+		return 0, UnwantedOffset
+	case p.kind == Date && wall%MicrosPerDay != 0:
+		return 0, NotMidnight
+	case p.kind != Timestamp || hasOffset || p.zone == UTC:
+		return wall - offsetSeconds*MicrosPerSecond, OK
+	}
+	earliest, latest, count := p.zone.ToUTC(wall)
+	switch {
+	case count == 0:
+		return 0, SkippedTime
+	case count == 1 || p.earliest:
+		return earliest, OK
+	case p.latest:
+		return latest, OK
+	}
+	return 0, RepeatedTime
+}
+
+// reading is the search for the one way in which a text is a date and time.
+type reading struct {
+	cursor
+	wall    int64
+	found   bool
+	fault   Fault // of the first spelling that fitted the text
+	isEpoch bool
+	// byValue is set when another text, with other digits in the same places, might be read in another way.
+	byValue bool
+}
+
+// try takes the outcome of reading the text in one spelling, and reports whether that gave a real date and time. If
+// not, it rewinds the cursor.
+func (r *reading) try(fitted bool) bool {
+	if fitted {
+		var fault Fault
+		if r.wall, fault = r.wallClock(); fault == OK {
+			r.found = true
+			return true
+		}
+		r.refuse(fault)
+	}
+	r.cursor = cursor{text: r.text}
+	return false
+}
+
+func (r *reading) refuse(fault Fault) {
+	if r.byValue = true; r.fault == OK {
+		r.fault = fault
+	}
+}
+
+func (r *reading) withFormats(formats []format, notation Notation) {
+	for i := range formats {
+		f := &formats[i]
+		if f.isEpoch && r.tryEpoch(f.epochScale, notation) || !f.isEpoch && r.try(r.exactly(f)) {
+			return
+		}
+		r.byValue = r.byValue || f.byValue
+	}
+	for i := range formats {
+		if r.try(r.resaved(&formats[i])) {
+			return
+		}
+	}
+	// A text that fits a declared format is never read as ISO 8601 instead: 2024-05-25 is a mistake under %Y-%d-%m.
+	if r.fault == OK && !r.try(r.iso()) {
+		r.refuse(NotInFormat)
+	}
+}
+
+// The range of a time given as a number.
+const (
+	MinEpoch = -719_162 * MicrosPerDay    // 0001-01-01
+	MaxEpoch = 2_932_897*MicrosPerDay - 1 // the end of 9999
+)
+
+func (r *reading) tryEpoch(scale int, notation Notation) bool {
+	wide, fault := ParseDecimal(r.text, 18, scale, notation)
+	micros, _ := wide.Int64()
+	switch {
+	case fault == NotNumber:
+	case fault == TooManyDecimals:
+		r.refuse(TooPrecise)
+	case fault == OutOfRange || micros < MinEpoch || micros > MaxEpoch:
+		r.refuse(EpochOutOfRange)
+	case fault != OK:
+		r.refuse(fault)
+	default:
+		r.wall, r.found, r.isEpoch = micros, true, true
+	}
+	return r.found
+}
+
+func (r *reading) withoutFormat(order DateOrder) {
+	if !r.usual() {
+		if r.fault = NotTime; LooksLikeNumber(r.text) {
+			r.fault = BareNumber
+		}
+		return
+	}
+	if r.eitherOrder {
+		if r.fault = r.orderDayAndMonth(order); r.fault != OK {
+			return
+		}
+	}
+	r.try(true)
+}
+
+// orderDayAndMonth puts a date such as 04/05/2024 in the file's order or, if it has none, in the only possible one.
+func (r *reading) orderDayAndMonth(order DateOrder) Fault {
+	if order == UnknownOrder && r.dotted {
+		order = DayFirst
+	}
+	swapped := r.swapped()
+	dayFirst, monthFirst := r.dateFault() == OK, swapped.dateFault() == OK
+	switch {
+	case order == DayFirst && !dayFirst && monthFirst, order == MonthFirst && !monthFirst && dayFirst:
+		return OtherOrder
+	case order == MonthFirst:
+		r.moment = *swapped
+	case order == UnknownOrder:
+		r.byValue = true
+		if r.couldBeYearFirst() || dayFirst && monthFirst && r.value[day] != r.value[month] {
+			return DoubtfulOrder
+		}
+		if !dayFirst {
+			r.moment = *swapped
+		}
+	}
+	return OK
+}
