@@ -16,6 +16,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	ErrExists   = errors.New("already exists")
 	ErrChanged  = errors.New("changed since it was first seen")
+	// ErrUnfit is Create's refusal of a server that cannot keep Create's promise. No retry will mend it.
+	ErrUnfit = errors.New("the server cannot hold a lake")
 )
 
 // Object describes one version of a stored object.
@@ -71,6 +73,9 @@ type CopyOptions struct {
 
 // Class is the value of the object tag by which lifecycle rules find routed source files.
 type Class string
+
+// ClassTag is the name of that tag.
+const ClassTag = "cupel"
 
 // The classes.
 const (

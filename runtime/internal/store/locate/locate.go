@@ -54,13 +54,9 @@ func File(ctx context.Context, name string) (store.Store, store.Object, error) {
 	if isURL(name) {
 		open = remoteFile
 	}
-	holder, key, err := open(ctx, name)
-	var object store.Object
-	if err == nil {
-		object, err = holder.Stat(ctx, key)
-		if errors.Is(err, store.ErrNotFound) {
-			err = missing("the file %s does not exist", name)
-		}
+	holder, object, err := open(ctx, name)
+	if errors.Is(err, store.ErrNotFound) {
+		err = missing("the file %s does not exist", name)
 	}
 	if err != nil {
 		return nil, store.Object{}, err
@@ -68,27 +64,32 @@ func File(ctx context.Context, name string) (store.Store, store.Object, error) {
 	return holder, object, nil
 }
 
-func localFile(_ context.Context, name string) (store.Store, string, error) {
+func localFile(ctx context.Context, name string) (store.Store, store.Object, error) {
+	path, err := regularFile(name)
+	if err != nil {
+		return nil, store.Object{}, err
+	}
+	dir, err := disk.Open(filepath.Dir(path))
+	if err != nil {
+		return nil, store.Object{}, err
+	}
+	object, err := dir.Stat(ctx, filepath.Base(path))
+	return dir, object, err
+}
+
+// regularFile returns the real path of a file.
+func regularFile(name string) (string, error) {
 	info, err := os.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		return nil, "", missing("the file %s does not exist", name)
+		return "", store.ErrNotFound
 	case err != nil:
-		return nil, "", err
+		return "", err
 	case info.IsDir():
-		return nil, "", invalid("%s is a directory: name the files in it", name)
+		return "", invalid("%s is a directory: name the files in it", name)
 	case !info.Mode().IsRegular():
-		return nil, "", invalid("%s is a pipe or a device: save its contents to a file, and name that", name)
+		return "", invalid("%s is a pipe or a device: save its contents to a file, and name that", name)
 	}
-	path, err := realPath(name)
-	if err != nil {
-		return nil, "", err
-	}
-	dir, err := disk.Open(filepath.Dir(path))
-	return dir, filepath.Base(path), err
-}
-
-func realPath(name string) (string, error) {
 	// Links are resolved before the path is made absolute, which would cancel "link/.." by its spelling alone.
 	path, err := filepath.EvalSymlinks(name)
 	if err != nil || filepath.IsAbs(path) {

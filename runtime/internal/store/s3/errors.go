@@ -1,0 +1,150 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// status returns the HTTP status of a failed request, or 0 if no answer came.
+func status(err error) int {
+	var response *smithyhttp.ResponseError
+	if errors.As(err, &response) && response.Response != nil && response.Response.Response != nil {
+		return response.HTTPStatusCode()
+	}
+	return 0
+}
+
+// code returns the server's name for a failure.
+func code(err error) string {
+	var answer smithy.APIError
+	if errors.As(err, &answer) {
+		return answer.ErrorCode()
+	}
+	return ""
+}
+
+// noSuchKey is false of a missing bucket or upload: those are outages, and must not pass for an absent object.
+func noSuchKey(err error) bool { return code(err) == "NoSuchKey" || code(err) == "NotFound" }
+
+func (s *Store) condition(key string, condition error) error {
+	return fmt.Errorf("%s: %w", s.URL(key), condition)
+}
+
+// readError interprets the failure of a request that reads key.
+func (s *Store) readError(key string, err error) error {
+	if noSuchKey(err) {
+		return s.condition(key, store.ErrNotFound)
+	}
+	return s.outage(key, err)
+}
+
+// whyRefused explains a failed If-Match, which some servers also report of an object that has gone.
+func (s *Store) whyRefused(ctx context.Context, key string) error {
+	if _, err := s.Stat(ctx, key); err != nil {
+		return err
+	}
+	return s.condition(key, store.ErrChanged)
+}
+
+// outage words a failure for the user. It keeps the cause's text only: a wrapped io.ErrUnexpectedEOF would look like a
+// truncated file to a decompressor.
+func (s *Store) outage(key string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, context.Canceled) {
+		return s.condition(key, context.Canceled)
+	}
+	var (
+		operation   *smithy.OperationError
+		credentials *credentialsError
+		answer      smithy.APIError
+		transport   *url.Error
+	)
+	text := err.Error()
+	switch {
+	case errors.As(err, &credentials):
+		text = credentials.Error()
+	case errors.As(err, &answer):
+		text = fmt.Sprintf("%s (HTTP %d): %s", answer.ErrorCode(), status(err), answer.ErrorMessage())
+		if status(err) == http.StatusForbidden {
+			text += "; check the AWS credentials and what they may do"
+		}
+	case errors.As(err, &transport):
+		if address, err := url.Parse(transport.URL); err == nil {
+			text = fmt.Sprintf("no answer from %s: %v", address.Host, transport.Err)
+		}
+	}
+	if errors.As(err, &operation) {
+		text = operation.OperationName + ": " + text
+	}
+	return fmt.Errorf("%s: %s", s.URL(key), s.secrets.redact(text))
+}
+
+// secrets passes credentials to the SDK and remembers them, because servers quote requests in their complaints.
+type secrets struct {
+	provider aws.CredentialsProvider
+
+	mu   sync.Mutex
+	seen []string
+}
+
+type credentialsError struct{ cause string }
+
+func (e *credentialsError) Error() string {
+	return "no AWS credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE (" + e.cause + ")"
+}
+
+// RetryableError tells the SDK not to try again: the providers have their own retries.
+func (e *credentialsError) RetryableError() bool { return false }
+
+func (s *secrets) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	credentials, err := s.provider.Retrieve(ctx)
+	var process *processcreds.ProviderError
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return credentials, ctx.Err()
+	case errors.As(err, &process):
+		// The SDK's message quotes the program's output.
+		return credentials, &credentialsError{"the profile's credential_process failed, or printed something else"}
+	case err != nil:
+		return credentials, &credentialsError{err.Error()}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, secret := range []string{credentials.SessionToken, credentials.SecretAccessKey, credentials.AccessKeyID} {
+		if secret != "" && !slices.Contains(s.seen, secret) {
+			s.seen = append(s.seen, secret)
+		}
+	}
+	return credentials, nil
+}
+
+func (s *secrets) redact(text string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, secret := range s.seen {
+		text = strings.ReplaceAll(text, secret, "[redacted]")
+	}
+	return text
+}
+
+func unlessNotFound(err error) error {
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,189 @@
+package s3
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+const (
+	// firstRangeBytes covers a look at a file's start, after which a zip or Parquet file is read from its end.
+	firstRangeBytes = 2 << 20
+	// rangeBytes is large enough that the cost of a request does not show.
+	rangeBytes = 8 << 20
+	// readAheadBytes is shared by a store's readers, each of which has one range besides.
+	readAheadBytes = 8 * rangeBytes
+)
+
+// Open implements store.Store. Nothing is fetched until it is read.
+func (s *Store) Open(ctx context.Context, object store.Object) (store.Reader, error) {
+	if err := store.CheckKey(object.Key); err != nil {
+		return nil, err
+	}
+	if object.Size == 0 { // No read will show that it has changed.
+		if _, err := s.verify(ctx, object); err != nil {
+			return nil, err
+		}
+	}
+	r := &reader{store: s, object: object}
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	return r, nil
+}
+
+type reader struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	store  *Store
+	object store.Object
+
+	stream stream
+	cache  blockCache
+}
+
+// stream is the state of Read.
+type stream struct {
+	mu        sync.Mutex  // Close may come from another goroutine.
+	queue     []*download // in file order; the first is being read, and the rest count as read-ahead
+	consumed  int         // bytes of the first
+	requested int64
+	window    int // how many ranges to keep ahead; it grows as the reader proves to be going on
+}
+
+// download is a range on its way into memory.
+type download struct {
+	data []byte
+	done chan struct{}
+	err  error
+}
+
+func (r *reader) start(offset, length int64) *download {
+	d := &download{data: takeBuffer(int(min(length, r.object.Size-offset))), done: make(chan struct{})}
+	go func() {
+		defer close(d.done)
+		d.err = r.fetch(r.ctx, d.data, offset)
+	}()
+	return d
+}
+
+func (r *reader) Read(p []byte) (int, error) {
+	s := &r.stream
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	if len(s.queue) == 0 || s.consumed == len(s.queue[0].data) {
+		if r.advance(); len(s.queue) == 0 {
+			return 0, io.EOF
+		}
+	}
+	first := s.queue[0]
+	if <-first.done; first.err != nil {
+		return 0, first.err
+	}
+	n := copy(p, first.data[s.consumed:])
+	s.consumed += n
+	return n, nil
+}
+
+// advance drops the range that has been read, and asks for more.
+func (r *reader) advance() {
+	s := &r.stream
+	if len(s.queue) > 0 {
+		giveBuffer(s.queue[0].data)
+		s.queue[0] = nil
+		s.queue, s.consumed = s.queue[1:], 0
+		if len(s.queue) > 0 {
+			r.store.readAhead.Release(rangeBytes)
+		}
+		// The window grows only while the reader has to wait, so a near server costs little memory.
+		if len(s.queue) == 0 || !s.queue[0].finished() {
+			s.window++
+		}
+	}
+	for s.requested < r.object.Size && len(s.queue) <= s.window {
+		if len(s.queue) > 0 && !r.store.readAhead.TryAcquire(rangeBytes) {
+			return
+		}
+		length := int64(rangeBytes)
+		if s.requested == 0 {
+			length = firstRangeBytes
+		}
+		s.queue = append(s.queue, r.start(s.requested, length))
+		s.requested += length
+	}
+}
+
+func (d *download) finished() bool {
+	select {
+	case <-d.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Close does not wait for downloads, so it leaves their buffers to the collector.
+func (r *reader) Close() error {
+	r.cancel()
+	r.stream.mu.Lock()
+	defer r.stream.mu.Unlock()
+	r.store.readAhead.Release(int64(max(len(r.stream.queue)-1, 0)) * rangeBytes)
+	r.stream.queue = nil
+	return nil
+}
+
+// fetch fills into from the pinned version, and resumes where a body breaks off.
+func (r *reader) fetch(ctx context.Context, into []byte, offset int64) error {
+	for attempt := 1; ; attempt++ {
+		body, err := r.request(ctx, offset, int64(len(into)))
+		if err != nil {
+			return err
+		}
+		n, err := io.ReadFull(body, into)
+		body.Close()
+		if err == nil {
+			return nil
+		}
+		if into, offset = into[n:], offset+int64(n); n > 0 {
+			attempt = 1
+		}
+		if err := r.store.pause(ctx, attempt, err); err != nil {
+			return r.store.outage(r.object.Key, err)
+		}
+	}
+}
+
+func (r *reader) request(ctx context.Context, offset, length int64) (io.ReadCloser, error) {
+	s, key, etag := r.store, r.object.Key, etagOf(r.object)
+	span := fmt.Sprintf("%d-%d", offset, offset+length-1)
+	out, err := s.client.GetObject(ctx, &awss3.GetObjectInput{
+		Bucket: &s.bucket, Key: aws.String(s.prefix + key), IfMatch: etag, Range: aws.String("bytes=" + span),
+	})
+	if status(err) == http.StatusPreconditionFailed || status(err) == http.StatusRequestedRangeNotSatisfiable {
+		return nil, s.whyRefused(ctx, key)
+	}
+	if err != nil {
+		return nil, s.readError(key, err)
+	}
+	// A proxy may drop either header, and the wrong bytes must never be taken for the file's.
+	switch {
+	case out.ETag != nil && unquoted(out.ETag) != unquoted(etag):
+		err = s.condition(key, store.ErrChanged)
+	case length < r.object.Size && !strings.HasPrefix(aws.ToString(out.ContentRange), "bytes "+span+"/"):
+		err = s.outage(key, errors.New("the server did not send the range that was asked for"))
+	default:
+		return out.Body, nil
+	}
+	out.Body.Close()
+	return nil, err
+}

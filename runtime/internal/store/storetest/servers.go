@@ -1,0 +1,198 @@
+package storetest
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
+	awss3 "github.com/aws/aws-sdk-go-v2/service/s3"
+
+	"github.com/cupel-data/cupel/internal/testenv"
+	"github.com/cupel-data/cupel/runtime/internal/store/s3"
+)
+
+// The keys of every server started here.
+const (
+	AccessKey = "testkey"
+	SecretKey = "testsecret"
+	region    = "us-east-1"
+)
+
+// startTimeout allows for a machine that is busy with other packages' tests.
+const startTimeout = 2 * time.Minute
+
+// Server is an S3 server on loopback, which stops with the test that started it.
+type Server struct {
+	// Endpoint is http://127.0.0.1:port.
+	Endpoint string
+}
+
+// MinIO starts MinIO, which takes about a second.
+func MinIO(t testing.TB) *Server {
+	t.Helper()
+	program := testenv.Program(t, "minio")
+	return start(t, func(dir string) (*exec.Cmd, int) {
+		ports := freePorts(t, 1)
+		cmd := exec.Command(program, "server", "--quiet", "--address", fmt.Sprintf("127.0.0.1:%d", ports[0]),
+			"--certs-dir", filepath.Join(dir, "certs"), filepath.Join(dir, "data"))
+		cmd.Env = []string{"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off",
+			"MINIO_ROOT_USER=" + AccessKey, "MINIO_ROOT_PASSWORD=" + SecretKey}
+		return cmd, ports[0]
+	})
+}
+
+// SeaweedFS starts SeaweedFS, which takes several seconds.
+func SeaweedFS(t testing.TB) *Server {
+	t.Helper()
+	program := testenv.Program(t, "weed")
+	return start(t, func(dir string) (*exec.Cmd, int) {
+		ports := freePorts(t, 8)
+		cmd := exec.Command(program, "server", "-dir="+dir, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
+			"-master.telemetry=false", "-master.peers=none", "-master.volumeSizeLimitMB=64", "-volume.max=100",
+			"-s3", "-s3.port.iceberg=0")
+		for i, service := range []string{"s3", "master", "volume", "filer"} {
+			cmd.Args = append(cmd.Args,
+				fmt.Sprintf("-%s.port=%d", service, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%d", service, ports[2*i+1]))
+		}
+		cmd.Env = []string{"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey}
+		return cmd, ports[0]
+	})
+}
+
+func freePorts(t testing.TB, count int) []int {
+	t.Helper()
+	ports := make([]int, count)
+	for i := range ports {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer listener.Close()
+		ports[i] = listener.Addr().(*net.TCPAddr).Port
+	}
+	return ports
+}
+
+// start tries again when the server exits at once, as it does if another process has taken one of its ports.
+func start(t testing.TB, command func(dir string) (*exec.Cmd, int)) *Server {
+	t.Helper()
+	for attempt := 1; ; attempt++ {
+		dir := t.TempDir()
+		log, err := os.Create(filepath.Join(dir, "log"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		cmd, port := command(dir)
+		cmd.Env = append(cmd.Env, "HOME="+dir, "PATH="+os.Getenv("PATH"), "AWS_EC2_METADATA_DISABLED=true")
+		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
+		dieWithParent(cmd)
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		log.Close()
+		exited := make(chan struct{})
+		go func() {
+			_ = cmd.Wait()
+			close(exited)
+		}()
+		t.Cleanup(func() {
+			_ = cmd.Process.Kill()
+			<-exited
+		})
+		server := &Server{Endpoint: fmt.Sprintf("http://127.0.0.1:%d", port)}
+		retry, err := server.await(t, exited)
+		if err == nil {
+			return server
+		}
+		if !retry || attempt == 3 {
+			output, _ := os.ReadFile(log.Name())
+			t.Fatalf("%s did not start: %v\n%s", cmd.Path, err, output)
+		}
+	}
+}
+
+// await waits until the server can store an object.
+func (s *Server) await(t testing.TB, exited <-chan struct{}) (retry bool, err error) {
+	client, bucket, deadline := s.Client(), aws.String("ready"), time.After(startTimeout)
+	once := func(o *awss3.Options) { o.Retryer = aws.NopRetryer{} }
+	for {
+		_, _ = client.CreateBucket(t.Context(), &awss3.CreateBucketInput{Bucket: bucket}, once)
+		put := &awss3.PutObjectInput{Bucket: bucket, Key: bucket, Body: strings.NewReader("ready")}
+		if _, err = client.PutObject(t.Context(), put, once); err == nil {
+			return false, nil
+		}
+		select {
+		case <-exited:
+			return true, err
+		case <-deadline:
+			return false, err
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+// Env returns the variables that point a child process at the server, and at nothing else.
+func (s *Server) Env() []string {
+	return []string{
+		"AWS_ENDPOINT_URL=" + s.Endpoint, "AWS_ENDPOINT_URL_S3=" + s.Endpoint, "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS=false",
+		"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey, "AWS_SESSION_TOKEN=", "AWS_PROFILE=",
+		"AWS_REGION=" + region, "AWS_EC2_METADATA_DISABLED=true",
+		"AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+	}
+}
+
+// SetEnv sets Env in this process, for the rest of a test that is not parallel.
+func (s *Server) SetEnv(t testing.TB) {
+	for _, variable := range s.Env() {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+}
+
+// Client returns a plain SDK client, to see and do what a store cannot.
+func (s *Server) Client() *awss3.Client {
+	return awss3.New(awss3.Options{
+		BaseEndpoint: &s.Endpoint, UsePathStyle: true, Region: region,
+		Credentials: credentials.NewStaticCredentialsProvider(AccessKey, SecretKey, ""),
+	})
+}
+
+var buckets atomic.Int64
+
+// NewBucket makes an empty bucket and returns its name.
+func (s *Server) NewBucket(t testing.TB) string {
+	t.Helper()
+	name := fmt.Sprintf("bucket%d", buckets.Add(1))
+	if _, err := s.Client().CreateBucket(t.Context(), &awss3.CreateBucketInput{Bucket: &name}); err != nil {
+		t.Fatal(err)
+	}
+	return name
+}
+
+// Open returns the store under a prefix of a bucket. Its URL("") is the location to give a child process.
+func (s *Server) Open(t testing.TB, bucket, prefix string) *s3.Store {
+	t.Helper()
+	opened, err := s3.Open(t.Context(), bucket, prefix,
+		config.WithBaseEndpoint(s.Endpoint), config.WithRegion(region),
+		config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(AccessKey, SecretKey, "")),
+		config.WithSharedConfigFiles([]string{}), config.WithSharedCredentialsFiles([]string{}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return opened
+}
+
+// NewStore returns an empty store in a bucket of its own.
+func (s *Server) NewStore(t testing.TB) *s3.Store {
+	t.Helper()
+	return s.Open(t, s.NewBucket(t), "lake")
+}
