@@ -29,8 +29,10 @@ func settleFormat(head []byte, whole bool, hint string, request feed.Request) st
 		}
 	}
 	opensArray := bytes.HasPrefix(bytes.TrimSpace(head), []byte("["))
+	firstLine, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	_, fault := jsontext.Check(firstLine, request.Limits().Nesting)
 	switch {
-	case objects > 0 && others == 0:
+	case objects > 0 && (others == 0 || hint == formatLines && fault == jsontext.OK):
 		return formatLines
 	case hint == formatLines && others == 0 && !opensArray: // one line fills the head
 		return formatLines

@@ -1,8 +1,6 @@
 package jsontext
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"slices"
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
@@ -13,7 +11,7 @@ const (
 	Padding = 64
 	// keyMemory bounds the memory of what a Cutter has learnt, for data that uses ids as keys.
 	keyMemory  = 8 << 20
-	bytesOfKey = 256
+	bytesOfKey = 320
 )
 
 // absent marks a cell that no key has filled. JSON has no use for the form Text, so cleared memory will do.
@@ -143,89 +141,42 @@ func (c *Cutter) Finish(columns []column.Cells, rows int) []byte {
 
 func absentToNull(forms []column.Form) {
 	for i, form := range forms {
-		if form == absent {
-			forms[i] = column.Null
-		}
+		forms[i] = max(form, column.Null)
 	}
 }
 
-// object cuts the object that opens at i, and returns the offset after it. The common values are read in line.
+// object cuts the object that opens at i, and returns the offset after it.
 func (c *Cutter) object(l *level, i, nesting int) (int, Fault) {
 	if nesting <= 0 {
 		return i, TooDeep
 	}
-	data := c.data
 	for k := &l.start; ; {
-		i++
-		if next := k.next; next.differs((*[8 * leadWords]byte)(data[i:])) == 0 && len(next.lead) <= 8*leadWords {
-			k = next
-			i += len(k.lead)
+		// Here i is at the brace or comma after k's value.
+		if last, end := c.sprint(k, i); end != i {
+			k, i = last, end
 		} else {
-			var fault Fault
-			if k, i, fault = c.findKey(l, k, i); k == nil {
+			predicted := k.next
+			next, start, fault := c.findKey(l, k, i+1)
+			if next == nil {
+				return start, fault
+			} else if next != predicted {
+				continue // with the prediction mended
+			}
+			if i, fault = c.value(next, start, nesting-1); fault != OK {
 				return i, fault
 			}
+			k, i = next, SkipSpace(c.data[:c.end], i)
 		}
-
-		var span column.Span
-		var form column.Form
-		start := i
-		window := (*[32]byte)(data[i:])
-		first := binary.LittleEndian.Uint64(window[:])
 		switch {
-		case k.field == involved:
-		case byte(first) == '"':
-			n := 1 + firstFlag(stringStops(binary.LittleEndian.Uint64(window[1:])))
-			if n == 9 {
-				if n += firstFlag(stringStops(binary.LittleEndian.Uint64(window[9:]))); n == 17 {
-					n += firstFlag(stringStops(binary.LittleEndian.Uint64(window[17:])))
-				}
-			}
-			if window[n&31] == '"' {
-				span, form, i = spanOf(i+1, i+n), column.Quoted, i+n+1
-			}
-		case uint32(first) == 'n'|'u'<<8|'l'<<16|'l'<<24:
-			form, i = column.Null, i+4
-		case isDigit(byte(first)):
-			n := firstFlag(digitStops(first))
-			if n == 8 {
-				n += firstFlag(digitStops(binary.LittleEndian.Uint64(window[8:])))
-			}
-			plain := n == 1 || byte(first) != '0'
-			if window[n&31] == '.' {
-				fraction := firstFlag(digitStops(binary.LittleEndian.Uint64(window[n+1:])))
-				n, plain = n+1+fraction, plain && fraction > 0
-			}
-			if after := window[n&31]; plain && (after == ',' || after == '}') {
-				span, form, i = spanOf(i, i+n), column.Literal, i+n
-			}
-		}
-		if i == start {
-			var fault Fault
-			if i, fault = c.value(k, i, nesting-1); fault != OK {
-				return i, fault
-			}
-		} else if k.field >= 0 {
-			c.put(k.field, span, form)
-		} else if k.field == unlisted {
-			c.needsReview = true
-		}
-
-		if i >= c.end {
+		case i >= c.end:
 			return c.end, Truncated
-		}
-		if data[i] != ',' {
-			if i = SkipSpace(data[:c.end], i); i == c.end || data[i] != ',' && data[i] != '}' {
-				return i, NoCommaInObject
-			} else if data[i] == '}' {
-				return i + 1, OK
-			}
+		case c.data[i] == '}':
+			return i + 1, OK
+		case c.data[i] != ',':
+			return i, NoCommaInObject
 		}
 	}
 }
-
-// firstFlag returns the index of a word's lowest flagged byte, or 8.
-func firstFlag(flags uint64) int { return bits.TrailingZeros64(flags) >> 3 }
 
 func (c *Cutter) put(field int, span column.Span, form column.Form) {
 	at := field*c.stride + c.row
@@ -235,7 +186,7 @@ func (c *Cutter) put(field int, span column.Span, form column.Form) {
 	c.spans[at], c.forms[at] = span, form
 }
 
-// findKey reads the key after prev when the quick test of the prediction failed, and returns the offset of its value.
+// findKey reads the key after prev, makes it the prediction, and returns the offset of its value.
 // With no key, it returns the end of an empty object or a fault.
 func (c *Cutter) findKey(l *level, prev *key, i int) (*key, int, Fault) {
 	k := prev.next

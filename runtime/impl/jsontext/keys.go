@@ -1,7 +1,7 @@
 package jsontext
 
 import (
-	"encoding/binary"
+	"bytes"
 	"slices"
 	"strings"
 
@@ -64,10 +64,12 @@ const (
 
 // key is what was learnt about one key of a level.
 type key struct {
-	// lead is the text from the comma or brace before the key up to its value, as last seen. Its first bytes are also
-	// held as masked words, which compare without a call.
-	words, masks [leadWords]uint64
-	lead         []byte
+	// lead is the text from the comma or brace before the key up to its value, as last seen. One that fits is also held
+	// in place, with a bit of mask for each byte; otherwise fits is false.
+	lead  []byte
+	quick [quickBytes]byte
+	mask  uint64
+	fits  bool
 	// next is the key that last followed this one, and other the one before that.
 	next, other *key
 	field       int // the one field that it feeds, or else skipped, unlisted or involved
@@ -79,34 +81,17 @@ type key struct {
 	listed   bool
 }
 
-const leadWords = 4
+const quickBytes = 64
 
-// unmatchable stands for no prediction: no text has bits outside an empty mask.
-var unmatchable = key{words: [leadWords]uint64{1}}
+// unmatchable stands for no prediction.
+var unmatchable key
 
-// follows reports whether the key's lead is at the start of text, which is padded.
-func (k *key) follows(text []byte) bool {
-	return k.differs((*[8 * leadWords]byte)(text)) == 0 &&
-		(len(k.lead) <= 8*leadWords || len(k.lead) <= len(text) && string(text[:len(k.lead)]) == string(k.lead))
-}
-
-func (k *key) differs(text *[8 * leadWords]byte) uint64 {
-	return (binary.LittleEndian.Uint64(text[0:])&k.masks[0] ^ k.words[0]) |
-		(binary.LittleEndian.Uint64(text[8:])&k.masks[1] ^ k.words[1]) |
-		(binary.LittleEndian.Uint64(text[16:])&k.masks[2] ^ k.words[2]) |
-		(binary.LittleEndian.Uint64(text[24:])&k.masks[3] ^ k.words[3])
-}
+// follows reports whether the key's lead is at the start of text.
+func (k *key) follows(text []byte) bool { return len(k.lead) > 0 && bytes.HasPrefix(text, k.lead) }
 
 func (k *key) setLead(lead []byte) {
-	if string(lead) == string(k.lead) {
-		return
-	}
-	k.lead = append(k.lead[:0], lead...)
-	k.words, k.masks = [leadWords]uint64{}, [leadWords]uint64{}
-	for i, c := range lead[:min(len(lead), 8*leadWords)] {
-		k.words[i/8] |= uint64(c) << (i % 8 * 8)
-		k.masks[i/8] |= 0xff << (i % 8 * 8)
-	}
+	k.lead, k.fits = append(k.lead[:0], lead...), len(lead) <= quickBytes
+	k.mask = 1<<copy(k.quick[:], lead) - 1
 }
 
 // newKey binds a key. One that some field names exactly is no candidate for others, which keeps "e" and "E" apart.
