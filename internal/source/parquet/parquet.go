@@ -1,29 +1,234 @@
-// Package parquet reads the typed columnar formats, Parquet and Arrow IPC, into blocks of cells.
+// Package parquet reads the typed columnar formats, Parquet and Arrow IPC, into blocks of cells. Each value is spelled
+// exactly as text, and a nested one as JSON, so that one set of conversions judges every format.
+//
+// arrow-go reads Parquet's footer, its codecs and its rarer encodings. Pages are found here, in order, and unpacked by
+// the workers side by side; the cells of a string column point into its page or its dictionary.
 package parquet
 
 import (
 	"errors"
 	"io"
 
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
 	"github.com/cupel-data/cupel/internal/source/feed"
 )
 
+// The values of Layout.Format.
+const (
+	formatParquet = "parquet"
+	formatArrow   = "arrow"
+)
+
+// readAheadBytes bounds the packed bytes that are held for a row group. One that is no larger takes a single read,
+// which matters on an object store.
+const readAheadBytes = 32 << 20
+
 // Open starts to read a Parquet file.
 func Open(at io.ReaderAt, size int64, request feed.Request) (feed.Reader, error) {
-	return nil, errors.ErrUnsupported
+	return open(&groups{request: request, size: size, whole: true}, at)
 }
 
-// OpenArrow starts to read an Arrow IPC file.
-func OpenArrow(at io.ReaderAt, size int64, request feed.Request) (feed.Reader, error) {
-	return nil, errors.ErrUnsupported
+// OpenColumns is Open for a caller that never asks for raw records: columns that no field reads are not touched, and
+// a block also ends after each of the given ascending numbers of records.
+func OpenColumns(at io.ReaderAt, size int64, request feed.Request, cuts []int64) (feed.Reader, error) {
+	return open(&groups{request: request, size: size, cuts: cuts}, at)
 }
 
-// OpenArrowStream starts to read an Arrow IPC stream.
-func OpenArrowStream(stream io.Reader, request feed.Request) (feed.Reader, error) {
-	return nil, errors.ErrUnsupported
+func open(g *groups, at io.ReaderAt) (feed.Reader, error) {
+	r := &reader{layout: &feed.Layout{Format: formatParquet}, file: &watched{at: at}}
+	g.file = r.file
+	err := r.guard(func() error {
+		root, err := g.readFooter()
+		if err != nil {
+			return err
+		}
+		return r.start(root, g.request, g.choose)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
-// NewDecoder returns a decoder of the raw records of Parquet or Arrow input.
-func NewDecoder(layout *feed.Layout, request feed.Request) (feed.Decoder, error) {
-	return nil, errors.ErrUnsupported
+// groups cuts a Parquet file's row groups into batches.
+type groups struct {
+	request feed.Request
+	file    io.ReaderAt
+	size    int64
+	whole   bool // every leaf is read
+	cuts    []int64
+	footer  *metadata.FileMetaData
+	leaves  []*leaf
+	read    []int // the leaves that are read
+
+	group       int // the next
+	chunks      []chunk
+	rows, left  int64 // handed out in all, and left in the row group
+	recordBytes int64 // about, in the row group
+	firstBytes  int64 // the same in the first
+}
+
+// pageBatch is a batch of a Parquet file.
+type pageBatch struct {
+	count int
+	// The segments of leaf i are segments[starts[i]:starts[i+1]].
+	segments []segment
+	starts   []int
+	ahead    []*page // by leaf
+}
+
+func (b *pageBatch) rows() int { return b.count }
+
+func (g *groups) readFooter() (*shape, error) {
+	var tail [4]byte
+	if readAt(g.file, tail[:], g.size-4) == nil && string(tail[:]) == "PARE" {
+		return nil, errEncrypted
+	}
+	f, err := file.NewParquetReader(io.NewSectionReader(g.file, 0, g.size))
+	if err != nil {
+		return nil, err
+	}
+	if g.footer = f.MetaData(); g.footer.IsSetEncryptionAlgorithm() {
+		return nil, errEncrypted
+	}
+	limits := g.request.Limits()
+	if g.footer.Schema.NumColumns() > limits.Columns {
+		return nil, feed.TooManyColumns(limits.Columns)
+	}
+	r := schemaReader{schema: g.footer.Schema, nesting: limits.Nesting}
+	root := newShape("", typeStruct, r.members(g.footer.Schema.Root(), 0, 0, 0)...)
+	if g.leaves = r.leaves; len(g.leaves) == 0 {
+		return nil, feed.Refuse("the file has no columns")
+	}
+	return root, nil
+}
+
+var errEncrypted = feed.Refuse("the Parquet file is encrypted, which cannot be read; decrypt it first")
+
+func (g *groups) choose(used []*shape) format {
+	wanted := make([]bool, len(g.leaves))
+	for _, s := range used {
+		for i := s.firstLeaf; i < s.endLeaf; i++ {
+			wanted[i] = true
+		}
+	}
+	for i := range g.leaves {
+		if g.whole || wanted[i] {
+			g.read = append(g.read, i)
+		}
+	}
+	return g
+}
+
+func (g *groups) sampleRows() int { return int(feed.EvidenceBytes / max(g.firstBytes, 1)) }
+
+func (g *groups) newTable() batchTable { return newPageTable(g.leaves, g.request.Limits().RecordBytes) }
+
+func (g *groups) next() (batch, error) {
+	for g.left == 0 {
+		if err := g.nextGroup(); err != nil {
+			return nil, err
+		}
+	}
+	rows := min(g.left, int64(blockRows(g.request, len(g.read), g.recordBytes)))
+	for len(g.cuts) > 0 && g.cuts[0] <= g.rows {
+		g.cuts = g.cuts[1:]
+	}
+	if len(g.cuts) > 0 {
+		rows = min(rows, g.cuts[0]-g.rows)
+	}
+	b := &pageBatch{
+		count: int(rows), segments: make([]segment, 0, len(g.read)+4),
+		starts: make([]int, len(g.leaves)+1), ahead: make([]*page, len(g.leaves)),
+	}
+	recordBytes := g.request.Limits().RecordBytes
+	for i := range g.chunks {
+		if c := &g.chunks[i]; c.chunkInfo != nil {
+			var err error
+			if b.segments, err = c.take(b.segments, b.count, recordBytes); err != nil {
+				return nil, c.locate(err)
+			}
+			b.ahead[i] = c.ahead
+		}
+		b.starts[i+1] = len(b.segments)
+	}
+	g.rows, g.left = g.rows+rows, g.left-rows
+	return b, nil
+}
+
+func (g *groups) nextGroup() error {
+	for i := range g.chunks {
+		if err := g.chunks[i].finish(); err != nil {
+			return g.chunks[i].locate(err)
+		}
+	}
+	if g.group == len(g.footer.RowGroups) {
+		return io.EOF
+	}
+	group := g.footer.RowGroup(g.group)
+	g.chunks, g.left = make([]chunk, len(g.leaves)), group.NumRows()
+	g.group++
+	if g.left < 0 || group.NumColumns() != len(g.leaves) {
+		return errors.New("a row group does not fit the schema")
+	} else if g.left == 0 {
+		return nil
+	}
+	var bytes int64
+	for _, i := range g.read {
+		meta, err := group.ColumnChunk(i)
+		if err != nil {
+			return err
+		}
+		if err := g.openChunk(i, meta); err != nil {
+			return g.chunks[i].locate(err)
+		}
+		// An entry takes memory once decoded, however well it was packed.
+		bytes += max(meta.TotalUncompressedSize(), 0) + 8*max(meta.NumValues()-g.left, 0)
+	}
+	if g.recordBytes = bytes / g.left; g.rows == 0 {
+		g.firstBytes = g.recordBytes
+	}
+	return g.readSmallGroup()
+}
+
+func (g *groups) openChunk(i int, meta *metadata.ColumnChunkMetaData) error {
+	start := meta.DataPageOffset()
+	if at := meta.DictionaryPageOffset(); meta.HasDictionaryPage() && at > 0 && (at < start || start == 0) {
+		start = at
+	}
+	size := meta.TotalCompressedSize()
+	g.chunks[i] = chunk{
+		chunkInfo: &chunkInfo{leaf: g.leaves[i], group: g.group - 1, codec: meta.Compression()},
+		file:      g.file, offset: start, unfound: meta.NumValues(),
+		readBytes: min(max(readAheadBytes/len(g.read), 4<<10), 4<<20),
+	}
+	switch {
+	case meta.FilePath() != "":
+		return feed.Refuse("the Parquet file only describes data that is in %q; load that file", meta.FilePath())
+	case start < 0 || size < 0 || size > g.size || start > g.size-size:
+		return errors.New("the footer places it outside the file")
+	}
+	// Old versions of parquet-mr left the dictionary's header out of the size.
+	const headerBytes = 100
+	g.chunks[i].end = min(start+size+headerBytes, g.size)
+	return nil
+}
+
+func (g *groups) readSmallGroup() error {
+	start, end, wanted := g.size, int64(0), int64(0)
+	for _, i := range g.read {
+		c := &g.chunks[i]
+		start, end, wanted = min(start, c.offset), max(end, c.end), wanted+c.end-c.offset
+	}
+	if end <= start || end-start > min(readAheadBytes, 2*wanted) {
+		return nil
+	}
+	all := make([]byte, end-start)
+	for _, i := range g.read {
+		c := &g.chunks[i]
+		c.window = all[c.offset-start : c.end-start]
+	}
+	return readAt(g.file, all, start)
 }

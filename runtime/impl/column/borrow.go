@@ -9,8 +9,22 @@ func Borrow(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b))
 // Lend views s as bytes without copying. The bytes must not be changed.
 func Lend(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
-// Memory views fixed-width numbers as the bytes that hold them, in the machine's byte order.
-func Memory[T int32 | int64 | uint32 | uint64 | float32 | float64](values []T) []byte {
+// Number is a fixed-width value.
+type Number interface {
+	~uint8 | int32 | int64 | uint32 | uint64 | float32 | float64
+}
+
+// Memory views numbers as the bytes that hold them, in the machine's byte order.
+func Memory[T Number](values []T) []byte {
 	var zero T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(zero)))
+}
+
+// Numbers is the reverse of Memory. The bytes need not be aligned, which amd64 and arm64 allow.
+func Numbers[T Number](b []byte) []T {
+	var zero T
+	if len(b) < int(unsafe.Sizeof(zero)) {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(zero)))
 }

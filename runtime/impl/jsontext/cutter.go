@@ -1,6 +1,7 @@
 package jsontext
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
@@ -140,6 +141,9 @@ func (c *Cutter) Finish(columns []column.Cells, rows int) []byte {
 }
 
 func absentToNull(forms []column.Form) {
+	if bytes.IndexByte(column.Memory(forms), byte(absent)) < 0 {
+		return
+	}
 	for i, form := range forms {
 		forms[i] = max(form, column.Null)
 	}

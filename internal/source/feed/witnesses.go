@@ -1,0 +1,56 @@
+package feed
+
+import (
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// Witnesses settles a file's locale from its first records, once they have been cut into a column for each field.
+type Witnesses struct {
+	evidence *scalar.Evidence
+	byField  []*scalar.Witness
+}
+
+// NewWitnesses returns witnesses for the request's numeric fields, and for its times that declare no format. The
+// delimiter is empty unless the file is delimited text.
+func NewWitnesses(request Request, delimiter string) *Witnesses {
+	source := request.Source
+	w := &Witnesses{
+		evidence: scalar.NewEvidence(scalar.Hints{
+			Decimal: source.Decimal, Thousands: source.Thousands, Delimiter: delimiter, Nulls: source.Nulls,
+		}),
+		byField: make([]*scalar.Witness, len(request.Fields)),
+	}
+	for i, field := range request.Fields {
+		switch kind := field.Type.Kind; {
+		case len(field.From) == 0:
+		case kind.IsNumeric():
+			w.byField[i] = w.evidence.Numbers(field.From[0], kind.IsInteger())
+		case kind.IsTemporal() && len(field.Formats) == 0:
+			w.byField[i] = w.evidence.Dates(field.From[0])
+		}
+	}
+	return w
+}
+
+// Wants reports whether a field's cells are evidence.
+func (w *Witnesses) Wants(field int) bool { return w.byField[field] != nil }
+
+// See takes note of the first rows of a field that it wants. Typed cells are evidence of nothing.
+func (w *Witnesses) See(field int, cells *column.Cells, rows int) {
+	for i := range rows {
+		if form := cells.Form(i); form == column.Text || form == column.Quoted {
+			w.byField[field].See(cells.Text(i))
+		}
+	}
+}
+
+// Settle records the locale in the layout, or refuses a file that can be read in two ways.
+func (w *Witnesses) Settle(layout *Layout) error {
+	locale, err := w.evidence.Settle()
+	if err != nil {
+		return Refuse("%v", err)
+	}
+	layout.SetLocale(locale)
+	return nil
+}

@@ -1,0 +1,262 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math/bits"
+	"sync"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// page is a page of one leaf. It is found in order, unpacked once by whichever worker first needs it, and from then
+// on shared and never changed, so that cells can point into it.
+type page struct {
+	header
+	chunk      *chunkInfo
+	packed     []byte
+	dictionary *page // of a data page
+
+	mu     sync.Mutex
+	loaded atomic.Bool
+	err    error
+
+	reps, defs runs
+	// A page has indices into its dictionary, or else values: plain ones that are yet to be spelled, or texts.
+	indexed bool
+	indices runs
+	plain   []byte
+	texts   column.Cells
+}
+
+// chunkInfo is what the pages of one column chunk share.
+type chunkInfo struct {
+	leaf  *leaf
+	group int
+	codec compress.Compression
+}
+
+// locate says where an error happened.
+func (c *chunkInfo) locate(problem any) error {
+	if err, ok := problem.(error); ok && feed.IsBadInput(err) {
+		return err
+	}
+	return fmt.Errorf("column %q, row group %d: %v", c.leaf.descriptor.Path(), c.group+1, problem)
+}
+
+// tryLoad unpacks the page, unless another worker is doing so. A fault is left for load to report.
+func (p *page) tryLoad() (loaded bool) {
+	if !p.loaded.Load() && p.mu.TryLock() {
+		p.loadAndUnlock()
+	}
+	return p.loaded.Load()
+}
+
+func (p *page) load() {
+	if !p.loaded.Load() {
+		p.mu.Lock()
+		p.loadAndUnlock()
+	}
+	if p.err != nil {
+		panic(p.err)
+	}
+}
+
+func (p *page) loadAndUnlock() {
+	defer p.mu.Unlock()
+	if p.loaded.Load() {
+		return
+	}
+	defer func() {
+		if problem := recover(); problem != nil {
+			p.err = p.chunk.locate(problem)
+		}
+		p.packed = nil
+		p.loaded.Store(true)
+	}()
+	if p.hasCRC && crc32.ChecksumIEEE(p.packed) != p.crc {
+		panic("a page does not match its checksum")
+	}
+	body := p.unpackBody()
+	if p.kind == dictionaryPage {
+		p.readValues(parquet.Encodings.Plain, body, p.entries)
+		return
+	}
+	l := p.chunk.leaf
+	p.reps, body = p.readLevels(body, l.maxRep, p.repEncoding, p.repSize)
+	p.defs, body = p.readLevels(body, l.maxDef, p.defEncoding, p.defSize)
+	count := p.entries
+	if l.maxDef > 0 {
+		defs := p.defs
+		count = defs.count(p.entries, l.maxDef)
+	}
+	p.readValues(p.encoding, body, count)
+}
+
+func (p *page) unpackBody() []byte {
+	body := make([]byte, p.size, p.size+feed.Slack)
+	packed, dst := p.packed, body
+	if p.kind == dataPageV2 { // whose levels are never compressed
+		n := p.repSize + p.defSize
+		if n > min(len(packed), len(dst)) {
+			panic(errBadHeader)
+		}
+		copy(dst, packed[:n])
+		packed, dst = packed[n:], dst[n:]
+	}
+	codec := p.chunk.codec
+	if p.unpacked {
+		codec = compress.Codecs.Uncompressed
+	}
+	if len(dst) > 0 {
+		if err := decompress(codec, dst[:len(dst):len(dst)], packed); err != nil {
+			panic(err)
+		}
+	}
+	return body
+}
+
+// decompress fills dst exactly.
+func decompress(kind compress.Compression, dst, packed []byte) error {
+	if kind == compress.Codecs.Lz4 {
+		// Writers have meant both Hadoop's framing and a bare block by this codec.
+		if decompressHadoop(dst, packed) {
+			return nil
+		}
+		kind = compress.Codecs.Lz4Raw
+	}
+	codec, err := compress.GetCodec(kind)
+	if err != nil {
+		return feed.Refuse("the Parquet file is compressed with %v, which cannot be read; write it with snappy or zstd", kind)
+	}
+	plain, err := compress.Decode(codec, dst, packed)
+	switch {
+	case err != nil:
+		return fmt.Errorf("a page does not decompress: %w", err)
+	case len(plain) != len(dst):
+		return errors.New("a page is not of the size that its header gives")
+	case &plain[0] != &dst[0]:
+		copy(dst, plain)
+	}
+	return nil
+}
+
+func decompressHadoop(dst, packed []byte) bool {
+	for len(packed) >= 8 {
+		size, packedSize := int(binary.BigEndian.Uint32(packed)), int(binary.BigEndian.Uint32(packed[4:]))
+		if packed = packed[8:]; size == 0 || size > len(dst) || packedSize > len(packed) ||
+			decompress(compress.Codecs.Lz4Raw, dst[:size:size], packed[:packedSize]) != nil {
+			return false
+		}
+		dst, packed = dst[size:], packed[packedSize:]
+	}
+	return len(dst) == 0 && len(packed) == 0
+}
+
+// readLevels takes the repetition or definition levels off the front of a page's body.
+func (p *page) readLevels(body []byte, most uint32, encoding parquet.Encoding, size int) (levels runs, rest []byte) {
+	levels.width = uint(bits.Len32(most))
+	switch {
+	case p.kind == dataPageV2, most == 0:
+	case encoding == parquet.Encodings.RLE:
+		size, body = int(binary.LittleEndian.Uint32(body)), body[4:]
+	case encoding == parquet.Encodings.BitPacked:
+		size = (p.entries*int(levels.width) + 7) / 8
+	default:
+		panic(fmt.Sprintf("a page's levels have the encoding %v", encoding))
+	}
+	if size > len(body) {
+		panic(errShortRuns)
+	}
+	if levels.data = body[:size]; most > 0 && p.kind == dataPageV1 && encoding == parquet.Encodings.BitPacked {
+		levels.data, levels.packed, levels.left, levels.next = repack(levels.data, levels.width), true, p.entries, size
+	}
+	return levels, body[size:]
+}
+
+// repack turns the oldest packing of levels, from the most significant bit down, into that of a packed run.
+func repack(old []byte, width uint) []byte {
+	packed := make([]byte, len(old), len(old)+8)
+	for from := range uint(len(old)) * 8 / width * width {
+		to := from/width*width + width - 1 - from%width
+		packed[to/8] |= old[from/8] >> (7 - from%8) & 1 << (to % 8)
+	}
+	return packed
+}
+
+func (p *page) readValues(encoding parquet.Encoding, body []byte, count int) {
+	l := p.chunk.leaf
+	switch {
+	case count == 0:
+		p.texts.ValidUTF8 = true
+		return
+	case encoding == parquet.Encodings.PlainDict || encoding == parquet.Encodings.RLEDict:
+		if p.dictionary == nil || len(body) == 0 || body[0] > 32 {
+			panic("a page has no dictionary, or no indices into it")
+		}
+		p.dictionary.load()
+		p.indexed, p.indices = true, runs{data: body[1:], width: uint(body[0])}
+		return
+	case encoding != parquet.Encodings.Plain || l.descriptor.PhysicalType() == parquet.Types.Boolean:
+		body = toPlain(l, encoding, body, count)
+	}
+	if count*l.width > len(body) || l.width == 0 && count*4 > len(body) {
+		panic(errShortValues)
+	}
+	switch {
+	case l.width == 0:
+		p.texts = indexByteArrays(body, count, l.shape.form == column.Quoted)
+		if l.spell != nil {
+			p.texts = spellAll(l, count, p.texts.Bytes)
+		}
+	case l.spell == nil:
+		p.texts = column.Cells{Data: body, Spans: make([]column.Span, count)}
+		for i := range p.texts.Spans {
+			p.texts.Spans[i] = column.Span{Start: uint32(i * l.width), Len: uint32(l.width)}
+		}
+	case p.kind == dictionaryPage:
+		p.texts = spellAll(l, count, func(i int) []byte { return body[i*l.width:][:l.width] })
+	default:
+		p.plain = body[:count*l.width]
+	}
+}
+
+var errShortValues = errors.New("a page has fewer values than its header says")
+
+func spellAll(l *leaf, count int, value func(i int) []byte) column.Cells {
+	texts := column.Cells{Spans: make([]column.Span, count), ValidUTF8: true}
+	for i := range texts.Spans {
+		start := len(texts.Data)
+		texts.Data = l.spell(texts.Data, value(i))
+		texts.Spans[i] = column.Span{Start: uint32(start), Len: uint32(len(texts.Data) - start)}
+	}
+	return texts
+}
+
+// indexByteArrays finds plain values, each after its length, and leaves them where they are.
+func indexByteArrays(body []byte, count int, text bool) column.Cells {
+	spans := make([]column.Span, count)
+	at := 0
+	for i := range spans {
+		if at+4 > len(body) {
+			panic(errShortValues)
+		}
+		size := binary.LittleEndian.Uint32(body[at:])
+		// With the lengths blanked, the page is UTF-8 as a whole exactly when each value is.
+		binary.LittleEndian.PutUint32(body[at:], 0)
+		spans[i] = column.Span{Start: uint32(at + 4), Len: size}
+		at += 4 + int(size)
+	}
+	if at > len(body) {
+		panic(errShortValues)
+	}
+	return column.Cells{Data: body, Spans: spans, ValidUTF8: text && utf8.Valid(body[:at])}
+}

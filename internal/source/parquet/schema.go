@@ -1,0 +1,215 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/apache/arrow-go/v18/arrow/float16"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+)
+
+// levels places a shape among Parquet's leaf columns and their definition and repetition levels.
+type levels struct {
+	// defined is the definition level from which the shape is not null. A list or map has items from one more.
+	defined uint32
+	// repeats is the repetition level of a list's or map's further items.
+	repeats uint32
+	// The shape's leaves are firstLeaf up to endLeaf.
+	firstLeaf, endLeaf int
+}
+
+// leaf is one of a Parquet file's stored columns.
+type leaf struct {
+	shape          *shape
+	descriptor     *schema.Column
+	maxDef, maxRep uint32
+	// width is the bytes of a plain value, or 0 when each has a length. Booleans are first widened to a byte each.
+	width int
+	// spell appends a plain value's text. It is nil when the value is its own text.
+	spell func(dst, value []byte) []byte
+}
+
+// schemaReader turns a Parquet schema into shapes, by the rules for lists and maps that the format keeps for the
+// files of older writers.
+type schemaReader struct {
+	schema  *schema.Schema
+	nesting int
+	leaves  []*leaf
+}
+
+func (r *schemaReader) members(group *schema.GroupNode, def, rep uint32, depth int) []*shape {
+	members := make([]*shape, group.NumFields())
+	for i := range members {
+		members[i] = r.field(group.Field(i), def, rep, depth+1)
+	}
+	return members
+}
+
+// field reads a node whose parent has the given levels.
+func (r *schemaReader) field(node schema.Node, def, rep uint32, depth int) *shape {
+	switch node.RepetitionType() {
+	case parquet.Repetitions.Repeated:
+		first := len(r.leaves)
+		return r.place(newShape(node.Name(), typeList, r.value(node, def+1, rep+1, depth+1)), first, def, rep)
+	case parquet.Repetitions.Optional:
+		def++
+	}
+	return r.value(node, def, rep, depth)
+}
+
+// value reads a node whose own repetition is accounted for in the levels.
+func (r *schemaReader) value(node schema.Node, def, rep uint32, depth int) *shape {
+	if depth > r.nesting {
+		panic(feed.TooDeep("the file's schema", r.nesting))
+	}
+	first := len(r.leaves)
+	group, ok := node.(*schema.GroupNode)
+	if !ok {
+		l := &leaf{descriptor: r.schema.Column(first), maxDef: def, maxRep: rep}
+		l.shape = newShape(node.Name(), l.interpret())
+		r.leaves = append(r.leaves, l)
+		return r.place(l.shape, first, def, rep)
+	}
+	if group.NumFields() == 0 {
+		return r.place(newShape(node.Name(), typeNull), first, def, rep)
+	}
+	_, isList := group.LogicalType().(schema.ListLogicalType)
+	_, isMap := group.LogicalType().(schema.MapLogicalType)
+	isMap = isMap || group.ConvertedType() == schema.ConvertedTypes.MapKeyValue
+	repeated := group.Field(0)
+	if !isList && !isMap || group.NumFields() != 1 || repeated.RepetitionType() != parquet.Repetitions.Repeated {
+		return r.place(newShape(node.Name(), typeStruct, r.members(group, def, rep, depth)...), first, def, rep)
+	}
+	item, isGroup := repeated.(*schema.GroupNode)
+	var s *shape
+	switch {
+	case isGroup && isMap && item.NumFields() == 2:
+		s = newShape(node.Name(), typeMap, r.members(item, def+1, rep+1, depth)...)
+	case isGroup && item.NumFields() == 1 && item.Field(0).RepetitionType() != parquet.Repetitions.Repeated &&
+		item.Name() != "array" && item.Name() != node.Name()+"_tuple":
+		s = newShape(node.Name(), typeList, r.members(item, def+1, rep+1, depth)...)
+	default: // the repeated node is itself the element
+		s = newShape(node.Name(), typeList, r.value(repeated, def+1, rep+1, depth+1))
+	}
+	return r.place(s, first, def, rep)
+}
+
+func (r *schemaReader) place(s *shape, firstLeaf int, def, rep uint32) *shape {
+	s.levels = levels{defined: def, repeats: rep + 1, firstLeaf: firstLeaf, endLeaf: len(r.leaves)}
+	return s
+}
+
+var plainWidths = map[parquet.Type]int{
+	parquet.Types.Boolean: 1, parquet.Types.Int32: 4, parquet.Types.Int64: 8, parquet.Types.Int96: 12,
+	parquet.Types.Float: 4, parquet.Types.Double: 8,
+}
+
+var ticksPerSecond = map[schema.TimeUnitType]int64{
+	schema.TimeUnitMillis: 1e3, schema.TimeUnitMicros: 1e6, schema.TimeUnitNanos: 1e9,
+}
+
+// integer reads a plain INT32 or INT64.
+func integer(value []byte) int64 {
+	if len(value) == 4 {
+		return int64(int32(binary.LittleEndian.Uint32(value)))
+	}
+	return int64(binary.LittleEndian.Uint64(value))
+}
+
+// interpret sets the leaf's width and spelling, and returns the name of its type.
+func (l *leaf) interpret() string {
+	physical := l.descriptor.PhysicalType()
+	if l.width = plainWidths[physical]; physical == parquet.Types.FixedLenByteArray {
+		l.width = l.descriptor.TypeLength()
+	}
+	switch t := l.descriptor.LogicalType().(type) {
+	case schema.StringLogicalType, schema.EnumLogicalType, schema.JSONLogicalType:
+		return typeString
+	case schema.DecimalLogicalType:
+		scale := int(t.Scale())
+		l.spell = func(dst, v []byte) []byte { return appendDecimal(dst, v, scale) }
+		if physical == parquet.Types.Int32 || physical == parquet.Types.Int64 {
+			l.spell = func(dst, v []byte) []byte { return appendSmallDecimal(dst, integer(v), scale) }
+		}
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision(), scale)
+	case schema.IntLogicalType:
+		if t.IsSigned() {
+			l.spell = spellInteger
+			return fmt.Sprintf("int%d", t.BitWidth())
+		}
+		mask := uint64(math.MaxUint64) >> (64 - 8*l.width)
+		l.spell = func(dst, v []byte) []byte { return strconv.AppendUint(dst, uint64(integer(v))&mask, 10) }
+		return fmt.Sprintf("uint%d", t.BitWidth())
+	case schema.DateLogicalType:
+		l.spell = func(dst, v []byte) []byte { return appendDate(dst, integer(v)) }
+		return typeDate
+	case schema.TimeLogicalType:
+		perSecond := ticksPerSecond[t.TimeUnit()]
+		l.spell = func(dst, v []byte) []byte { return appendClock(dst, integer(v), perSecond) }
+		return typeTime
+	case schema.TimestampLogicalType:
+		perSecond := ticksPerSecond[t.TimeUnit()]
+		if t.IsAdjustedToUTC() {
+			l.spell = func(dst, v []byte) []byte { return append(appendTimestamp(dst, 0, integer(v), perSecond), 'Z') }
+			return typeTimestamp
+		}
+		l.spell = func(dst, v []byte) []byte { return appendTimestamp(dst, 0, integer(v), perSecond) }
+		return typeTimestampNTZ
+	case schema.IntervalLogicalType:
+		l.spell = func(dst, v []byte) []byte {
+			part := func(i int) int64 { return int64(binary.LittleEndian.Uint32(v[4*i:])) }
+			return appendInterval(dst, part(0), part(1), part(2), 1e3)
+		}
+		return typeInterval
+	case schema.UUIDLogicalType:
+		l.spell = appendUUID
+		return typeUUID
+	case schema.Float16LogicalType:
+		l.spell = func(dst, v []byte) []byte { return appendFloat16(dst, float16.FromLEBytes(v)) }
+		return typeFloat32
+	}
+	return l.interpretPhysical()
+}
+
+func spellInteger(dst, value []byte) []byte { return strconv.AppendInt(dst, integer(value), 10) }
+
+func appendFloat16(dst []byte, half float16.Num) []byte {
+	if bits := half.Uint16(); bits&0x7c00 == 0 { // subnormal
+		return appendFloat(dst, math.Copysign(math.Ldexp(float64(bits&0x3ff), -24), float64(int16(bits))))
+	}
+	return appendFloat(dst, float64(half.Float32()))
+}
+
+func (l *leaf) interpretPhysical() string {
+	switch l.descriptor.PhysicalType() {
+	case parquet.Types.Boolean:
+		l.spell = func(dst, v []byte) []byte { return strconv.AppendBool(dst, v[0] != 0) }
+		return typeBool
+	case parquet.Types.Int32, parquet.Types.Int64:
+		l.spell = spellInteger
+		return fmt.Sprintf("int%d", 8*l.width)
+	case parquet.Types.Int96:
+		// Nanoseconds within a Julian day. The type says nothing of a zone, so the field's `timezone` does.
+		const julianDayOf1970 = 2_440_588
+		l.spell = func(dst, v []byte) []byte {
+			return appendTimestamp(dst, integer(v[8:])-julianDayOf1970, integer(v[:8]), nanosPerSecond)
+		}
+		return typeTimestampNTZ
+	case parquet.Types.Float:
+		l.spell = func(dst, v []byte) []byte {
+			return appendFloat(dst, float64(math.Float32frombits(binary.LittleEndian.Uint32(v))))
+		}
+		return typeFloat32
+	case parquet.Types.Double:
+		l.spell = func(dst, v []byte) []byte {
+			return appendFloat(dst, math.Float64frombits(binary.LittleEndian.Uint64(v)))
+		}
+		return typeFloat64
+	}
+	return typeBinary
+}
