@@ -63,6 +63,14 @@ func SeaweedFS(t testing.TB) *Server {
 			cmd.Args = append(cmd.Args,
 				fmt.Sprintf("-%s.port=%d", service, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%d", service, ports[2*i+1]))
 		}
+		t.Cleanup(func() { // It names a socket in /tmp after each port, and a killed server leaves them there.
+			for _, port := range ports {
+				sockets, _ := filepath.Glob(fmt.Sprintf("/tmp/seaweedfs-*-%d.sock", port))
+				for _, socket := range sockets {
+					os.Remove(socket)
+				}
+			}
+		})
 		cmd.Env = []string{"AWS_ACCESS_KEY_ID=" + AccessKey, "AWS_SECRET_ACCESS_KEY=" + SecretKey}
 		return cmd, ports[0]
 	})
