@@ -19,7 +19,12 @@ const mostBatchBytes = 2 << 30
 func OpenArrow(at io.ReaderAt, size int64, request feed.Request) (feed.Reader, error) {
 	file := &watched{at: at}
 	return openArrow(file, request, func() (*arrow.Schema, nextRecords, error) {
-		f, err := ipc.NewFileReader(io.NewSectionReader(file, 0, size), arrowOptions(min(size, mostBatchBytes))...)
+		whole := io.NewSectionReader(file, 0, size)
+		footer, err := readArrowFooter(whole, request.Limits().Nesting)
+		if err != nil {
+			return nil, nil, err
+		}
+		f, err := ipc.NewFileReader(whole, ipc.WithAllocator(arrowMemory), ipc.WithBodySizeLimit(min(size, mostBatchBytes)))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -27,6 +32,9 @@ func OpenArrow(at io.ReaderAt, size int64, request feed.Request) (feed.Reader, e
 		return f.Schema(), func() (arrow.RecordBatch, error) {
 			if i++; i >= f.NumRecords() {
 				return nil, nil
+			}
+			if err := footer.checkBlock(footerBatches, i); err != nil {
+				return nil, err
 			}
 			return f.RecordBatchAt(i)
 		}, nil
@@ -37,14 +45,13 @@ func OpenArrow(at io.ReaderAt, size int64, request feed.Request) (feed.Reader, e
 func OpenArrowStream(stream io.Reader, request feed.Request) (feed.Reader, error) {
 	file := &watched{stream: stream}
 	return openArrow(file, request, func() (*arrow.Schema, nextRecords, error) {
-		counted := &endMarked{stream: file}
-		s, err := ipc.NewReader(counted, arrowOptions(mostBatchBytes)...)
+		s, err := ipc.NewReaderFromMessageReader(messages{file, request.Limits().Nesting}, ipc.WithAllocator(arrowMemory))
 		if err != nil {
 			return nil, nil, err
 		}
 		return s.Schema(), func() (arrow.RecordBatch, error) {
 			if !s.Next() {
-				return nil, cmp.Or(s.Err(), counted.verdict())
+				return nil, s.Err()
 			}
 			records := s.RecordBatch()
 			records.Retain() // and left to the garbage collector, since blocks outlive the next call
@@ -53,31 +60,7 @@ func OpenArrowStream(stream io.Reader, request feed.Request) (feed.Reader, error
 	})
 }
 
-// endMarked tells a stream that ended with its mark from one that was cut short, which arrow-go does not always do.
-type endMarked struct {
-	stream io.Reader
-	dry    bool
-}
-
-func (e *endMarked) Read(buf []byte) (int, error) {
-	n, err := e.stream.Read(buf)
-	e.dry = e.dry || n == 0 && err == io.EOF
-	return n, err
-}
-
-func (e *endMarked) verdict() error {
-	if e.dry {
-		return errors.New("the stream has no end mark")
-	}
-	if n, _ := feed.Fill(e.stream, make([]byte, 1)); n > 0 {
-		return errors.New("there is more after the stream's end mark")
-	}
-	return nil
-}
-
-func arrowOptions(bodyBytes int64) []ipc.Option {
-	return []ipc.Option{ipc.WithBodySizeLimit(bodyBytes), ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator()})}
-}
+var arrowMemory = boundedAllocator{memory.NewGoAllocator()}
 
 // boundedAllocator keeps a broken length from asking for more memory than there is, which could not be recovered from.
 type boundedAllocator struct{ memory.Allocator }

@@ -21,8 +21,9 @@ func newPageTable(leaves []*leaf, recordBytes int) *pageTable {
 	t := &pageTable{
 		readers: make([]leafReader, n), decoded: make([]bool, n), next: make([]int, n), nested: newMadeCells(recordBytes),
 	}
+	scratch := new([]uint32)
 	for i, l := range leaves {
-		t.readers[i] = leafReader{leaf: l, nested: l.shape.parent.parent != nil}
+		t.readers[i] = leafReader{leaf: l, scratch: scratch, nested: l.shape.parent.parent != nil}
 	}
 	return t
 }

@@ -20,9 +20,9 @@ type leafReader struct {
 	entry, value                int
 	defRuns, repRuns, indexRuns runs
 
-	indices []uint32
-	own     []byte // the Data when no single page or dictionary will do
-	filled  int    // how many of the first Forms are known not to be null
+	scratch *[]uint32 // shared by a worker's leaves, so that it stays in the cache
+	own     []byte    // the Data when no single page or dictionary will do
+	filled  int       // how many of the first Forms are known not to be null
 }
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
@@ -73,7 +73,13 @@ func (r *leafReader) read(segments []segment) {
 		r.filled = 0
 	}
 	r.cells = column.Cells{Spans: resize(r.cells.Spans, total), Forms: resize(r.cells.Forms, total), ValidUTF8: true}
-	r.defs, r.own = resize(r.defs, total), r.own[:0]
+	r.own = r.own[:0]
+	*r.scratch = resize(*r.scratch, 2*total)
+	if r.nested {
+		r.defs = resize(r.defs, total)
+	} else {
+		r.defs = (*r.scratch)[total:]
+	}
 	if r.maxRep > 0 {
 		r.reps = resize(r.reps, total)
 	}
@@ -123,10 +129,9 @@ func (r *leafReader) readValues(spans []column.Span) *column.Cells {
 	r.value += len(spans)
 	switch {
 	case r.page.indexed:
-		r.indices = resize(r.indices, len(spans))
-		r.indexRuns.read(r.indices)
-		known := source.Spans
-		for i, index := range r.indices[:len(spans)] {
+		indices, known := (*r.scratch)[:len(spans)], source.Spans
+		r.indexRuns.read(indices)
+		for i, index := range indices {
 			if int(index) >= len(known) {
 				panic("an index is outside the dictionary")
 			}

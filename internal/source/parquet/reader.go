@@ -141,6 +141,7 @@ type worker struct {
 	table  batchTable
 	binder *binder
 	all    []*column.Cells // every top-level column, once a raw record has been asked for
+	broken bool            // one of them is
 	raw    []byte
 }
 
@@ -148,7 +149,10 @@ type worker struct {
 // of Next fails the file.
 func (w *worker) Raw(i int) []byte {
 	columns := w.reader.plan.root.children
-	if len(w.all) < len(columns) && !w.decodeAll() {
+	if len(w.all) < len(columns) && !w.broken {
+		w.broken = w.decodeAll() != nil
+	}
+	if w.broken {
 		return []byte("{}")
 	}
 	raw := append(w.raw[:0], '{')
@@ -159,14 +163,14 @@ func (w *worker) Raw(i int) []byte {
 	return w.raw
 }
 
-func (w *worker) decodeAll() bool {
+func (w *worker) decodeAll() error {
 	err := w.reader.guard(func() error {
 		for _, s := range w.reader.plan.root.children[len(w.all):] {
 			w.all = append(w.all, w.table.cells(s))
 		}
 		return nil
 	})
-	return w.reader.fail(err) == nil
+	return w.reader.fail(err)
 }
 
 // watched remembers the failure of a file's own reader, which a decoder would report as bad data.
@@ -208,8 +212,9 @@ func (w *watched) outage() error {
 // blockRows returns how many records make a block, given the file's columns and about how many bytes a record has.
 func blockRows(request feed.Request, columns int, recordBytes int64) int {
 	// The tuned size is in records and cells, since dictionaries make the bytes of a columnar file say little.
-	const mostRows, mostCells, mostBytes = 4096, 128 << 10, 512 << 10
-	rows := min(mostRows, mostCells/max(columns, 1), mostBytes/int(max(recordBytes, 1)))
+	const fewestRows = 64 // below which a block's work for each column would outweigh that for each cell
+	const mostRows, mostCells, mostBytes = 4096, 48 << 10, 384 << 10
+	rows := min(mostRows, max(mostCells/max(columns, 1), fewestRows), mostBytes/int(max(recordBytes, 1)))
 	if request.BlockBytes > 0 {
 		rows = min(rows, request.BlockBytes/int(max(recordBytes, 1)))
 	}

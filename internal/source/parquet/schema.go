@@ -178,6 +178,17 @@ func (l *leaf) interpret() string {
 
 func spellInteger(dst, value []byte) []byte { return strconv.AppendInt(dst, integer(value), 10) }
 
+// spellInt96 takes nanoseconds and a Julian day, which reach far beyond the years that 64 bits of nanoseconds can.
+func spellInt96(dst, value []byte) []byte {
+	const julianDayOf1970, microsPerDay = 2_440_588, secondsPerDay * 1_000_000
+	nanos, day := integer(value[:8]), integer(value[8:])-julianDayOf1970
+	if day < -julianDayOf1970 {
+		// Spark's microseconds overflowed on their way here, and overflowing again undoes that.
+		return appendTimestamp(dst, 0, day*microsPerDay+nanos/1e3, 1e6)
+	}
+	return appendTimestamp(dst, day, nanos, nanosPerSecond)
+}
+
 func appendFloat16(dst []byte, half float16.Num) []byte {
 	if bits := half.Uint16(); bits&0x7c00 == 0 { // subnormal
 		return appendFloat(dst, math.Copysign(math.Ldexp(float64(bits&0x3ff), -24), float64(int16(bits))))
@@ -194,11 +205,7 @@ func (l *leaf) interpretPhysical() string {
 		l.spell = spellInteger
 		return fmt.Sprintf("int%d", 8*l.width)
 	case parquet.Types.Int96:
-		// Nanoseconds within a Julian day. The type says nothing of a zone, so the field's `timezone` does.
-		const julianDayOf1970 = 2_440_588
-		l.spell = func(dst, v []byte) []byte {
-			return appendTimestamp(dst, integer(v[8:])-julianDayOf1970, integer(v[:8]), nanosPerSecond)
-		}
+		l.spell = spellInt96 // which says nothing of a zone, so the field's `timezone` does
 		return typeTimestampNTZ
 	case parquet.Types.Float:
 		l.spell = func(dst, v []byte) []byte {

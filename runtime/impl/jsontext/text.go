@@ -2,6 +2,7 @@ package jsontext
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"strings"
 	"unicode"
@@ -30,7 +31,7 @@ func appendString(dst []byte, s string, exact bool) []byte {
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	from := 0
-	for i := 0; i < len(s); {
+	for i := plainPrefix(column.Lend(s)); i < len(s); {
 		c := s[i]
 		switch {
 		case c >= utf8.RuneSelf && !exact:
@@ -53,6 +54,32 @@ func appendString(dst []byte, s string, exact bool) []byte {
 		from = i
 	}
 	return append(append(dst, s[from:]...), '"')
+}
+
+// plainPrefix returns a length up to which text is ASCII that needs no escape. It tests words that overlap, so that a
+// short text takes no loop.
+func plainPrefix(text []byte) int {
+	plain := func(w uint64) bool { return stringStops(w)|w&highs == 0 }
+	n := len(text)
+	switch {
+	case n == 0:
+	case n < 4:
+		if plain(' '*ones&^0xffffff | uint64(text[0]) | uint64(text[n/2])<<8 | uint64(text[n-1])<<16) {
+			return n
+		}
+	case n < 8:
+		if plain(uint64(binary.LittleEndian.Uint32(text)) | uint64(binary.LittleEndian.Uint32(text[n-4:]))<<32) {
+			return n
+		}
+	default:
+		for i := 0; i < n; i += 8 {
+			if !plain(binary.LittleEndian.Uint64(text[min(i, n-8):])) {
+				return i
+			}
+		}
+		return n
+	}
+	return 0
 }
 
 // AppendUnescaped appends the text of a verified string, given without its quotes. Half of a surrogate pair stands for
