@@ -65,10 +65,20 @@ func (p *TimeParser) EpochScale() (digits int, ok bool) {
 
 // Parse reads text that has no padding, and returns microseconds since 1970: for a date, those of its midnight.
 func (p *TimeParser) Parse(text string, notation Notation) (int64, Fault) {
-	if wall, s := p.shapes.read(text, notation); s != nil {
-		return p.resolve(wall, s.offsetSeconds, s.hasOffset)
+	if micros, ok := p.ParseFamiliar(text, notation); ok {
+		return micros, OK
 	}
 	return p.parseAnew(text, notation)
+}
+
+// ParseFamiliar is the quick part of Parse: it reads a good value that is shaped like one which Parse has read.
+func (p *TimeParser) ParseFamiliar(text string, notation Notation) (micros int64, ok bool) {
+	wall, s := p.shapes.read(text, notation)
+	if s == nil {
+		return 0, false
+	}
+	micros, fault := p.resolve(wall, s.offsetSeconds, s.hasOffset)
+	return micros, fault == OK
 }
 
 // parseAnew is Parse for a text of no known shape.

@@ -1,0 +1,168 @@
+// Package convert turns a column of cells into a vector of a flat type. A kernel for each type reads the ordinary
+// cells of a whole column at once, and hands the rest, one by one, to the text steps and the parsers of package
+// scalar, which define what is right. It is for generated code and Cupel's own packages only.
+package convert
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// Options are a field's keys that bear on reading its cells, with `trim` and `nulls` of the source merged in.
+type Options struct {
+	Trim    bool
+	Nulls   []string
+	Case    string // "lower", "upper" or ""
+	Mapping map[string]string
+
+	Formats   []string
+	Timezone  string
+	Ambiguous string // "earliest", "latest" or ""
+}
+
+// Failure is a cell that is not a value of its type.
+type Failure struct {
+	Row int32
+	// Message names the cause and the key that would settle it. It is not made afresh, and may be kept.
+	Message string
+}
+
+// Converter reads one field's cells for one worker, reusing its memory.
+type Converter struct {
+	typ      column.Type
+	steps    steps
+	times    *scalar.TimeParser
+	scaling  *scaling // for decimals, and for times given as numbers
+	messages [scalar.Faults]string
+
+	// What follows depends on the locale, and is worked out again when that changes.
+	locale   scalar.Locale
+	prepared bool
+	// nullValues holds the null words that are values of the type.
+	nullValues *column.Vector
+	// byKernel is false when the text steps could change a cell that a kernel would read.
+	byKernel bool
+
+	// What follows belongs to the call in progress.
+	dst      *column.Vector
+	cells    *column.Cells
+	failures []Failure
+	mapped   []int32 // the rows that the mapping gave a value
+}
+
+// New returns a converter to a flat type. An error says which option is wrong.
+func New(t column.Type, o Options) (*Converter, error) {
+	if t.Kind == column.Void || t.Kind.IsNested() {
+		return nil, fmt.Errorf("cells cannot be converted to %s", t.Kind)
+	}
+	c := &Converter{typ: t, messages: messagesFor(t)}
+	var err error
+	if c.steps, err = newSteps(t.Kind, o); err != nil {
+		return nil, err
+	}
+	switch {
+	case t.Kind == column.Decimal:
+		if t.Precision < 1 || t.Precision > scalar.MaxPrecision || t.Scale < 0 || t.Scale > t.Precision {
+			return nil, fmt.Errorf("%s needs a precision from 1 to %d, and a scale no larger", t, scalar.MaxPrecision)
+		}
+		c.scaling = newScaling(t.Scale, scalar.Pow10(t.Precision))
+	case t.Kind.IsTemporal():
+		options := scalar.TimeOptions{Formats: o.Formats, Timezone: o.Timezone, Ambiguous: o.Ambiguous}
+		if c.times, err = scalar.NewTimeParser(timeKinds[t.Kind], options); err != nil {
+			return nil, err
+		}
+		if scale, ok := c.times.EpochScale(); ok && t.Kind != column.Date {
+			c.scaling = newScaling(scale, scalar.Int128From(scalar.MaxEpoch+1))
+		}
+	}
+	return c, nil
+}
+
+var timeKinds = map[column.Kind]scalar.TimeKind{
+	column.Date: scalar.Date, column.Timestamp: scalar.Timestamp, column.TimestampNTZ: scalar.TimestampNTZ,
+}
+
+// messagesFor words each fault for a type, once, so that a failure allocates nothing.
+func messagesFor(t column.Type) (messages [scalar.Faults]string) {
+	for fault := scalar.OK + 1; fault < scalar.Faults; fault++ {
+		messages[fault] = fault.String()
+	}
+	if t.Kind.IsNumeric() {
+		for _, fault := range []scalar.Fault{scalar.OutOfRange, scalar.TooManyDecimals} {
+			messages[fault] = strings.Replace(messages[fault], "the type", t.String(), 1)
+		}
+	}
+	return messages
+}
+
+// Convert gives dst, a vector of the converter's type, a row for each cell. A cell that fails is null, and is appended
+// to failures in the order of the rows. Strings borrow from the cells or from the converter, until its next call.
+func (c *Converter) Convert(dst *column.Vector, cells *column.Cells, locale scalar.Locale, failures []Failure) []Failure {
+	c.steps.arena.Reset()
+	if !c.prepared || locale != c.locale {
+		c.prepare(locale)
+	}
+	dst.Resize(cells.Len())
+	c.dst, c.cells, c.failures, c.mapped = dst, cells, failures, c.mapped[:0]
+	if c.byKernel {
+		c.runKernel()
+	} else {
+		c.convertEach()
+	}
+	c.dropNullValues()
+	failures, c.dst, c.cells, c.failures = c.failures, nil, nil, nil
+	return failures
+}
+
+func (c *Converter) runKernel() {
+	switch kind := c.typ.Kind; {
+	case kind == column.Bool:
+		c.convertBools()
+	case kind.IsNumeric() || c.scaling != nil:
+		c.convertNumbers()
+	case kind == column.Date:
+		convertTimes(c, c.dst.Int32s)
+	case kind.IsTemporal():
+		convertTimes(c, c.dst.Int64s)
+	case kind == column.String:
+		c.convertStrings()
+	default:
+		c.convertEach()
+	}
+}
+
+// Literal reads a value that a model states, such as a `min` or a `default`, as a vector of one row. Of the options
+// only those for times apply: a literal is what it says, even if that is a null word.
+func Literal(t column.Type, text string, o Options) (*column.Vector, error) {
+	c, err := New(t, Options{Formats: o.Formats, Timezone: o.Timezone, Ambiguous: o.Ambiguous})
+	if err != nil {
+		return nil, err
+	}
+	if c.steps.ignoresPadding {
+		text = scalar.Trim(text)
+	}
+	v := column.NewVector(t)
+	if message := c.parse(v, v.Grow(), text, column.Text, modelNotation); message != "" {
+		return nil, errors.New(literalMessage(message))
+	}
+	return v, nil
+}
+
+// modelNotation is how a model writes numbers, whatever its files do.
+var modelNotation = scalar.Notation{Exact: true}
+
+// literalMessage leaves out the advice that is about a file's cells.
+func literalMessage(message string) string {
+	cause, advice, _ := strings.Cut(message, "; ")
+	switch {
+	case strings.Contains(advice, "`source."):
+		return "not a number as a model writes one, with a decimal point and no thousands mark"
+	case strings.Contains(advice, "`nulls`"):
+		return cause
+	}
+	return message
+}

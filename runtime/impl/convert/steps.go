@@ -1,0 +1,191 @@
+package convert
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// steps are what happens to a cell's text before it is parsed: trim, nulls, case and mapping.
+type steps struct {
+	kind column.Kind
+	trim bool
+	// ignoresPadding is set for the types in which white space around a value never means anything.
+	ignoresPadding bool
+	nulls, mapping lexicon
+	recase         func(rune) rune // nil when the case is kept
+	arena          column.Arena
+}
+
+// outcome is what the steps made of a cell.
+type outcome uint8
+
+const (
+	kept outcome = iota
+	null
+	mapped
+)
+
+func newSteps(kind column.Kind, o Options) (steps, error) {
+	s := steps{kind: kind, trim: o.Trim, ignoresPadding: kind != column.String && kind != column.Binary}
+	switch o.Case {
+	case "":
+	case "lower":
+		s.recase = unicode.ToLower
+	case "upper":
+		s.recase = unicode.ToUpper
+	default:
+		return steps{}, fmt.Errorf("case is %q, but must be lower or upper", o.Case)
+	}
+	// In a string 007 is not 7.
+	s.nulls.byValue, s.mapping.byValue = s.ignoresPadding, s.ignoresPadding
+	for _, word := range o.Nulls {
+		if s.ignoresPadding {
+			word = scalar.Trim(word)
+		}
+		s.nulls.add(word, "")
+	}
+	for _, word := range slices.Sorted(maps.Keys(o.Mapping)) {
+		s.mapping.add(word, o.Mapping[word])
+	}
+	return s, nil
+}
+
+// areIdle reports whether the model asks for none of the steps.
+func (s *steps) areIdle() bool {
+	return !s.trim && s.recase == nil && len(s.nulls.entries)+len(s.mapping.entries) == 0
+}
+
+// apply returns a cell's text after the steps. Changed text lasts until the arena is reset.
+func (s *steps) apply(text string, form column.Form, locale scalar.Locale) (string, outcome) {
+	if s.trim || s.ignoresPadding {
+		text = scalar.Trim(text)
+	}
+	if form == column.Null || text == "" && (form == column.Text || s.trim || s.ignoresPadding) {
+		return "", null
+	}
+	if s.nulls.mayHave(text) {
+		if _, ok := s.nulls.find(text, locale); ok {
+			return "", null
+		}
+	}
+	// A usual null word gives way to a mapping for it, which could otherwise never apply.
+	isNullWord := s.kind != column.String && (form != column.Bytes || s.kind != column.Binary) && scalar.IsNullWord(text)
+	if s.recase != nil && form != column.Nested {
+		text = s.changeCase(text)
+	}
+	if s.mapping.mayHave(text) {
+		if value, ok := s.mapping.find(text, locale); ok {
+			if s.ignoresPadding {
+				value = scalar.Trim(value)
+			}
+			if value == "" || s.kind != column.String && scalar.IsNullWord(value) {
+				return "", null
+			}
+			return value, mapped
+		}
+	}
+	if isNullWord {
+		return "", null
+	}
+	return text, kept
+}
+
+// changeCase leaves invalid UTF-8 as it is, so that it is refused later rather than mended by a guess.
+func (s *steps) changeCase(text string) string {
+	out := s.arena.Room(2 * len(text))
+	first := byte('a') // of the ASCII letters that change
+	if s.recase('A') != 'A' {
+		first = 'A'
+	}
+	for i := 0; i < len(text); {
+		r, size := rune(text[i]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRuneInString(text[i:])
+		}
+		if b := text[i]; size == 1 {
+			if b-first < 26 {
+				b ^= 'a' - 'A'
+			}
+			out = append(out, b)
+		} else {
+			out = utf8.AppendRune(out, s.recase(r))
+		}
+		i += size
+	}
+	return s.arena.Keep(out)
+}
+
+// lexicon is a set of words, each with a value: the null words, or a mapping.
+type lexicon struct {
+	entries []entry
+	lengths uint64            // a bit for the length of each word, modulo 64
+	index   map[string]string // only when there are too many entries to run through
+	// byValue is set when a word that is a number stands for every spelling of that number.
+	byValue bool
+	numbers map[scalar.Number]string
+}
+
+type entry struct{ word, value string }
+
+// fewEntries is the most that are quicker to run through than to look up in a map.
+const fewEntries = 12
+
+func (l *lexicon) add(word, value string) {
+	l.entries = append(l.entries, entry{word, value})
+	l.lengths |= 1 << (len(word) % 64)
+	if len(l.entries) > fewEntries {
+		if l.index == nil {
+			l.index = map[string]string{}
+		}
+		for _, e := range l.entries[len(l.index):] {
+			l.index[e.word] = e.value
+		}
+	}
+}
+
+// readNumbers notes which words are numbers, as a file of the locale writes them or else as a model does.
+func (l *lexicon) readNumbers(locale scalar.Locale) {
+	l.numbers = nil
+	if !l.byValue {
+		return
+	}
+	for _, e := range l.entries {
+		number, ok := scalar.ParseNumber(e.word, locale)
+		if !ok {
+			number, ok = scalar.ParseNumber(e.word, scalar.Locale{})
+		}
+		if !ok {
+			continue
+		}
+		if l.numbers == nil {
+			l.numbers = map[scalar.Number]string{}
+		}
+		l.numbers[number] = e.value
+	}
+}
+
+// mayHave is a test that is cheap enough to make before each find.
+func (l *lexicon) mayHave(text string) bool {
+	return l.lengths>>(len(text)%64)&1 != 0 || l.numbers != nil
+}
+
+func (l *lexicon) find(text string, locale scalar.Locale) (value string, ok bool) {
+	if l.index != nil {
+		value, ok = l.index[text]
+	} else if i := slices.IndexFunc(l.entries, func(e entry) bool { return e.word == text }); i >= 0 {
+		value, ok = l.entries[i].value, true
+	}
+	if ok || l.numbers == nil {
+		return value, ok
+	}
+	if number, isNumber := scalar.ParseNumber(text, locale); isNumber {
+		value, ok = l.numbers[number]
+	}
+	return value, ok
+}
