@@ -82,6 +82,7 @@ type Layout struct {
 
 	Delimiter           string `json:"delimiter,omitempty"`
 	SpaceAfterDelimiter bool   `json:"space_after_delimiter,omitempty"`
+	TrailingDelimiters  int    `json:"trailing_delimiters,omitempty"` // empty cells that end every record
 	Quote               string `json:"quote,omitempty"`
 	Escape              string `json:"escape,omitempty"`
 	SkipRows            int    `json:"skip_rows,omitempty"`

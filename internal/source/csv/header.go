@@ -1,0 +1,243 @@
+package csv
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/jsontext"
+)
+
+// headerSearch finds a table's header among the lines that people and programs put above it.
+type headerSearch struct {
+	*sample
+	// mode is true, false or auto.
+	mode string
+	// given are the names of the columns of a file that has no header, if the model tells them.
+	given []string
+	// wanted has, for each column that the model expects, its names as they are and folded.
+	wanted [][]string
+}
+
+// mostTitles is how many lines, blank ones aside, may stand above a header without skip_rows.
+const mostTitles = 100
+
+func newHeaderSearch(s *sample) *headerSearch {
+	source := s.request.Source
+	h := &headerSearch{sample: s, mode: source.Header, given: source.Columns}
+	if h.mode == "" {
+		h.mode = "true"
+		if len(source.Columns) > 0 {
+			h.mode = "auto"
+		}
+	}
+	for _, field := range sourced(s.request) {
+		h.want(field.From)
+		if len(source.Columns) == 0 && !slices.Contains(h.given, field.From[0]) {
+			h.given = append(h.given, field.From[0])
+		}
+	}
+	if len(h.wanted) == 0 {
+		for _, name := range source.Columns {
+			h.want([]string{name})
+		}
+	}
+	return h
+}
+
+func (h *headerSearch) want(alternatives []string) {
+	names := slices.Clone(alternatives)
+	for _, name := range alternatives {
+		if folded := jsontext.Fold(name); folded != "" {
+			names = append(names, folded)
+		}
+	}
+	h.wanted = append(h.wanted, names)
+}
+
+// read finds the table as it would be in one dialect.
+func (h *headerSearch) read(d dialect) (*reading, error) {
+	// Until the evidence is in, a quote may open after a space.
+	d.spaceAfterDelimiter = !strings.Contains(d.delimiter, " ")
+	if h.mode == "false" {
+		return h.headless(d), nil
+	}
+	if h.request.Source.Quote == "" && h.usesApostrophes(d) {
+		d.quote = "'"
+	}
+	r := h.byNames(d)
+	if d.comment != "" && (r == nil || r.matched < len(h.wanted)) {
+		// A header may start with the comment mark, as in "# Timestamp".
+		bare := d
+		bare.comment = ""
+		if commented := h.byNames(bare); commented != nil && commented.matched == len(h.wanted) {
+			r, commented.comment = commented, d.comment
+		}
+	}
+	if h.mode == "auto" && len(h.wanted) > 0 && (r == nil || r.matched*2 < len(h.wanted)) {
+		return h.headless(d), nil
+	}
+	if r == nil {
+		r = h.byShape(d)
+	}
+	if r == nil {
+		return nil, feed.Refuse("the file has no header, only blank lines, comments or broken quotes; " +
+			"if quotes are ordinary characters, set source.quote to none")
+	}
+	return r, nil
+}
+
+// line is a possible header. The parser holds its cells.
+type line struct{ index, start, end int }
+
+// lines yields each of the first lines that starts a well-formed record of any width.
+func (h *headerSearch) lines(p *parser, n int) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		for pos, index := 0, 0; pos < len(h.text) && index < n; {
+			end := lineEnd(h.text, pos)
+			if !p.skips(h.text[pos:end]) {
+				if last, f, _ := p.record(h.text, pos, end); f.kind == sound && !yield(line{index, pos, last}) {
+					return
+				}
+				index++
+			}
+			pos = nextLine(h.text, end)
+		}
+	}
+}
+
+// headerParser keeps one cell more than the limit allows, for binding to refuse.
+func (h *headerSearch) headerParser(d dialect) *parser {
+	return newParser(d, h.request.Limits().Columns+1)
+}
+
+func (h *headerSearch) headed(p *parser, l line) *reading {
+	r := &reading{dialect: p.dialect, header: true, names: h.values(p), start: l.start, body: nextLine(h.text, l.end)}
+	spaced, unspaced := h.spaces(p)
+	r.width, r.spaceAfterDelimiter = len(r.names), p.spaceAfterDelimiter && spaced > 0 && unspaced == 0
+	return r
+}
+
+// byNames returns the first line that names the most of the model's columns, or nil if none names enough.
+func (h *headerSearch) byNames(d dialect) (best *reading) {
+	if len(h.wanted) == 0 {
+		return nil
+	}
+	p, present := h.headerParser(d), map[string]bool{}
+	for l := range h.lines(p, mostTitles+1) {
+		clear(present)
+		for _, c := range p.cells {
+			// A whole line, under the wrong delimiter, is no name and not worth folding.
+			if name := column.Borrow(h.value(c)); len(name) <= 1<<10 {
+				present[name], present[jsontext.Fold(name)] = true, true
+			}
+		}
+		matched := 0
+		for _, names := range h.wanted {
+			if slices.ContainsFunc(names, func(name string) bool { return present[name] }) {
+				matched++
+			}
+		}
+		// Below the first line, a single name may be a mere value, and the records above it would be lost.
+		convincing := l.index == 0 || matched > 1 || len(h.wanted) == 1 && h.mode == "true"
+		if matched > 0 && convincing && (best == nil || matched > best.matched) {
+			best = h.headed(p, l)
+			if best.matched = matched; matched == len(h.wanted) {
+				break
+			}
+		}
+	}
+	return best
+}
+
+// byShape returns the first line that is as wide as most are, and is not a title padded to that width.
+func (h *headerSearch) byShape(d dialect) (first *reading) {
+	p := h.headerParser(d)
+	width := h.usualWidth(p)
+	for l := range h.lines(p, mostTitles+1) {
+		filled := 0
+		for _, c := range p.cells {
+			if c.end > c.start {
+				filled++
+			}
+		}
+		// Either the header or the records may have a trailing separator.
+		asWide := p.count == width || p.count > 1 && width > 1 && max(p.count-width, width-p.count) == 1 && l.index == 0
+		if asWide && (filled*2 > len(p.cells) || l.index == 0 && filled*2 == len(p.cells) && p.cells[0].end == p.cells[0].start) {
+			return h.headed(p, l)
+		}
+		if first == nil {
+			first = h.headed(p, l)
+		}
+	}
+	return first
+}
+
+// usualWidth returns the commonest width among the first lines; of two that are as common, the greater.
+func (h *headerSearch) usualWidth(p *parser) (width int) {
+	counts := map[int]int{}
+	for range h.lines(p, firstRecords) {
+		if counts[p.count]++; counts[p.count] > counts[width] || counts[p.count] == counts[width] && p.count > width {
+			width = p.count
+		}
+	}
+	return width
+}
+
+// headless reads every line as a record, under the names that the model gives, or else under numbers.
+func (h *headerSearch) headless(d dialect) *reading {
+	r := &reading{dialect: d, names: h.given}
+	if len(r.names) == 0 {
+		for i := range min(max(1, h.usualWidth(h.headerParser(d))), h.request.Limits().Columns+1) {
+			r.names = append(r.names, "column_"+strconv.Itoa(i+1))
+		}
+	}
+	r.width = len(r.names)
+	return r
+}
+
+// usesApostrophes reports whether the first line has several cells, each of them in single quotes.
+func (h *headerSearch) usesApostrophes(d dialect) bool {
+	d.quote = "'"
+	p := h.headerParser(d)
+	for range h.lines(p, 1) {
+		return p.count > 1 && !slices.ContainsFunc(p.cells, func(c cell) bool { return !c.quoted })
+	}
+	return false
+}
+
+// explainHeader adds the likely cause to the refusal of a header in which nothing matches.
+func (s *sample) explainHeader(r *reading, err error) error {
+	if !r.header || r.matched > 0 || len(s.request.Fields) == 0 || len(r.names) > s.request.Limits().Columns {
+		return err
+	}
+	if len(r.names) == 1 && len(sourced(s.request)) > 1 {
+		return fmt.Errorf("%w\n  the header is a single cell; if its names are separated by something else than %q, set source.delimiter",
+			err, r.delimiter)
+	}
+	return fmt.Errorf("%w\n  if the file has no header, set source.header to false and list its names in source.columns; "+
+		"if the header is further down, set source.skip_rows", err)
+}
+
+// doubtTitles warns of a line above the header that could be a record.
+func (s *sample) doubtTitles(r *reading, skipped int) []string {
+	if r.start == 0 {
+		return nil
+	}
+	p, kinds := newParser(r.dialect, r.width), s.kindsOf(r)
+	above := sample{text: s.text[:r.start], whole: true}
+	for f := range above.records(p, 0, mostTitles) {
+		if f.kind != sound {
+			continue
+		}
+		if fits, misfits := s.fitTypes(p.cells, kinds); fits > 0 && misfits == 0 {
+			return []string{fmt.Sprintf("line %d, above the header, looks like a record but was skipped as a title; "+
+				"set source.skip_rows to confirm that", skipped+countLines(s.text[:p.cells[0].end+1]))}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+//go:build !purego
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// This is cutPortable in kernel.go, step for step.
+
+#define DELIMITERS AX
+#define ENDS BX
+#define QUOTES CX
+#define TEXT_BASE SI
+#define CUT DI           // where the next cut goes
+#define AT R8            // position of this step's first byte
+#define POSITIONS R9
+#define PREVIOUS R10     // the previous step's delimiters
+#define STATE R11        // bit 63: within quotes; bit 0: just after a closing quote
+#define MARK R12
+#define LAST_CUT R13     // where CUT must be at the end of this record
+
+#define DELIMITER_BYTES Y8
+#define QUOTE_BYTES Y9
+#define LF_BYTES Y10
+#define CR_BYTES Y11
+#define EIGHTS Y12
+#define ALL_ONES X13
+#define BASE Y7          // position of the byte that the lowest bit of DELIMITERS stands for
+
+// MASK gathers the comparisons in Y2 and Y3 into 64 bits.
+#define MASK(out) \
+	VPMOVMSKB Y2, out; \
+	VPMOVMSKB Y3, DX;  \
+	SHLQ      $32, DX; \
+	ORQ       DX, out
+
+// CUTS writes the cuts for the low byte of DELIMITERS. It always stores eight and keeps as many as there are bits, so
+// that no branch depends on the data.
+#define CUTS \
+	MOVBLZX   AL, DX;               \
+	SHRQ      $8, DELIMITERS;       \
+	VPMOVZXBD (POSITIONS)(DX*8), Y2; \
+	POPCNTL   DX, DX;               \
+	VPADDD    BASE, Y2, Y2;         \
+	VPADDD    EIGHTS, BASE, BASE;   \
+	VMOVDQU   Y2, (CUT);            \
+	LEAQ      (CUT)(DX*4), CUT
+
+#define BROADCAST(instruction, value, out) \
+	MOVL        value, DX; \
+	VMOVD       DX, X0;    \
+	instruction X0, out
+
+// func cutAVX2(k *kernel, positions *[256][8]uint8, text []byte, pos int, cuts []uint32, marks []uint8) (rows, next int)
+TEXT ·cutAVX2(SB), NOSPLIT, $24-112
+	MOVQ         k+0(FP), AX
+	VPBROADCASTB kernel_delimiter(AX), DELIMITER_BYTES
+	VPBROADCASTB kernel_quote(AX), QUOTE_BYTES
+	BROADCAST(VPBROADCASTB, $10, LF_BYTES)
+	BROADCAST(VPBROADCASTB, $13, CR_BYTES)
+	BROADCAST(VPBROADCASTD, $8, EIGHTS)
+	VPCMPEQB     ALL_ONES, ALL_ONES, ALL_ONES
+	MOVQ         kernel_quotes(AX), DX
+	MOVQ         DX, quotes-8(SP)
+	MOVQ         kernel_multiline(AX), DX
+	MOVQ         DX, multiline-16(SP)
+	MOVQ         kernel_width(AX), DX
+	LEAQ         4(DX*4), DX
+	MOVQ         DX, recordSize-24(SP)
+	MOVQ         positions+8(FP), POSITIONS
+	MOVQ         text_base+16(FP), TEXT_BASE
+	MOVQ         pos+40(FP), AT
+	MOVQ         cuts_base+48(FP), CUT
+	MOVQ         $0, rows+96(FP)
+	XORL         CX, CX
+
+record:
+	// CX is the number of records so far.
+	MOVQ AT, next+104(FP)
+	CMPQ CX, marks_len+80(FP)
+	JAE  done
+	CMPQ AT, text_len+24(FP)
+	JAE  done
+	MOVBLZX (TEXT_BASE)(AT*1), DX
+	CMPL DX, $13
+	JBE  control
+
+start:
+	MOVQ         CUT, LAST_CUT
+	ADDQ         recordSize-24(SP), LAST_CUT
+	MOVL         AT, (CUT)
+	ADDQ         $4, CUT
+	VMOVD        AT, X7
+	VPBROADCASTD X7, BASE
+	MOVQ         $-1, PREVIOUS
+	XORL         STATE, STATE
+	XORL         MARK, MARK
+
+step:
+	VMOVDQU  (TEXT_BASE)(AT*1), Y0
+	VMOVDQU  32(TEXT_BASE)(AT*1), Y1
+	VPCMPEQB LF_BYTES, Y0, Y2
+	VPCMPEQB CR_BYTES, Y0, Y4
+	VPCMPEQB LF_BYTES, Y1, Y3
+	VPCMPEQB CR_BYTES, Y1, Y5
+	VPOR     Y4, Y2, Y2
+	VPOR     Y5, Y3, Y3
+	MASK(ENDS)
+	VPCMPEQB DELIMITER_BYTES, Y0, Y2
+	VPCMPEQB DELIMITER_BYTES, Y1, Y3
+	MASK(DELIMITERS)
+	VPCMPEQB QUOTE_BYTES, Y0, Y2
+	VPCMPEQB QUOTE_BYTES, Y1, Y3
+	MASK(QUOTES)
+	ANDQ     quotes-8(SP), QUOTES
+	MOVQ     QUOTES, DX
+	ORQ      STATE, DX
+	JNZ      quoted
+
+cut:
+	MOVQ    DELIMITERS, PREVIOUS
+	BLSMSKQ ENDS, DX
+	ORQ     ENDS, DELIMITERS
+	ANDQ    DX, DELIMITERS
+	CUTS
+	CUTS
+	CUTS
+	CUTS
+	CUTS
+	CUTS
+	CUTS
+	CUTS
+	TESTQ   ENDS, ENDS
+	JNZ     ended
+	ADDQ    $64, AT
+	CMPQ    CUT, LAST_CUT
+	JAE     done
+	CMPQ    AT, text_len+24(FP)
+	JB      step
+
+done:
+	VZEROUPPER
+	RET
+
+ended:
+	TZCNTQ ENDS, DX
+	LEAQ   1(AT)(DX*1), AT
+	CMPQ   CUT, LAST_CUT
+	JNE    done
+	CMPQ   AT, text_len+24(FP)
+	JA     done
+	MOVQ   rows+96(FP), CX
+	MOVQ   marks_base+72(FP), DX
+	MOVB   MARK, (DX)(CX*1)
+	INCQ   CX
+	MOVQ   CX, rows+96(FP)
+	JMP    record
+
+control:
+	JEQ  emptyLine
+	CMPL DX, $10
+	JNE  start
+
+emptyLine:
+	INCQ AT
+	JMP  record
+
+quoted:
+	// R14 = inside. A carry-less product with all ones is prefixXor.
+	VMOVQ      QUOTES, X2
+	VPCLMULQDQ $0, ALL_ONES, X2, X2
+	VMOVQ      X2, R14
+	MOVQ       STATE, DX
+	SARQ       $63, DX
+	XORQ       DX, R14
+	ANDNQ      DELIMITERS, R14, DELIMITERS
+	MOVQ       multiline-16(SP), DX
+	ANDQ       R14, DX
+	ANDNQ      ENDS, DX, ENDS
+
+	// R15 = afterClosing, and STATE is made ready for the next step.
+	ANDNQ QUOTES, R14, DX
+	ANDL  $1, STATE
+	LEAQ  (STATE)(DX*2), R15
+	SHRQ  $63, DX
+	MOVQ  R14, STATE
+	SHRQ  $63, STATE
+	SHLQ  $63, STATE
+	ORQ   DX, STATE
+
+	// From here on QUOTES = opening. A record that has quotes has an opening one, so that serves for the mark too.
+	ANDQ R14, QUOTES
+
+	// R14 = what is misplaced: a line end within quotes, an opening quote within a cell, text after a closing quote.
+	ANDQ  ENDS, R14
+	SHRQ  $63, PREVIOUS
+	LEAQ  (PREVIOUS)(DELIMITERS*2), DX
+	ORQ   R15, DX
+	ANDNQ QUOTES, DX, DX
+	ORQ   DX, R14
+	MOVQ  DELIMITERS, DX
+	ORQ   ENDS, DX
+	ORQ   QUOTES, DX
+	ANDNQ R15, DX, DX
+	ORQ   DX, R14
+
+	BLSMSKQ ENDS, DX
+	TESTQ   DX, R14
+	JNZ     done
+	ANDQ    DX, QUOTES
+	SETNE   DL
+	ORB     DL, MARK
+	TESTQ   R15, QUOTES
+	SETNE   DL
+	ADDB    DL, DL
+	ORB     DL, MARK
+	JMP     cut

@@ -1,0 +1,95 @@
+package csv
+
+import (
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl/jsontext"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// plan is what every worker needs to know to scan one file. It does not change once reading has begun.
+type plan struct {
+	dialect
+	names  []string
+	locale scalar.Locale
+	// kernel is nil for a dialect whose marks are not single bytes.
+	kernel        *kernel
+	startsSkipped byteSet
+
+	// wanted lists the positions of the columns that get spans. columnOfField indexes it, or is -1.
+	wanted        []int
+	columnOfField []int
+	rescues       bool
+	unknown       []unknownColumn
+	mostRows      int
+}
+
+// unknownColumn is a column to be rescued.
+type unknownColumn struct {
+	column int    // index in wanted
+	key    string // its name in JSON, with the colon
+}
+
+// A block's spans and vectors take about 25 bytes a cell, however short its text is. These bound them.
+const (
+	mostBlockCells = 512 << 10
+	mostBlockRows  = 16 << 10
+)
+
+func newPlan(layout *feed.Layout, request feed.Request, binding *feed.Binding) *plan {
+	p := &plan{dialect: dialectOf(layout, request), names: layout.Columns, locale: layout.Locale(), rescues: request.Rescues()}
+	p.kernel = newKernel(&p.dialect)
+	p.startsSkipped = firstBytes(p.delimiter, p.quote, p.comment, fillers, fillers[1:], fillers[2:])
+
+	indexOf := map[int]int{-1: -1}
+	want := func(position int) int {
+		if _, ok := indexOf[position]; !ok {
+			indexOf[position] = len(p.wanted)
+			p.wanted = append(p.wanted, position)
+		}
+		return indexOf[position]
+	}
+	for _, position := range binding.Columns {
+		p.columnOfField = append(p.columnOfField, want(position))
+	}
+	if p.rescues {
+		taken := map[string]bool{}
+		for _, position := range binding.Unknown {
+			name := p.names[position]
+			for name == "" || taken[name] {
+				name += fmt.Sprintf("_%d", position+1)
+			}
+			taken[name] = true
+			p.unknown = append(p.unknown, unknownColumn{want(position), string(jsontext.AppendString(nil, name)) + ":"})
+		}
+	}
+	p.mostRows = max(1, min(mostBlockRows, mostBlockCells/max(1, len(p.wanted), len(request.Fields))))
+	return p
+}
+
+func newKernel(d *dialect) *kernel {
+	isByte := func(mark string) bool { return len(mark) == 1 && mark[0] < utf8.RuneSelf }
+	if !isByte(d.delimiter) || d.quote != "" && !isByte(d.quote) {
+		return nil
+	}
+	const all = ^uint64(0)
+	k := &kernel{delimiter: d.delimiter[0], width: d.width}
+	if d.quote != "" {
+		k.quote, k.quotes = d.quote[0], all
+	}
+	// The kernel would take a quote in a comment for the start of a record, and it judges no trailing cells.
+	if !d.singleLine && d.comment == "" && d.trailing == 0 {
+		k.multiline = all
+	}
+	return k
+}
+
+// blockBytes sizes blocks for lines of about this length: short of full, yet with enough rows to be worth working on
+// column by column.
+func (p *plan) blockBytes(lineBytes int) int {
+	const fewRows, hugeBlock = 128, 4 << 20
+	size := max(feed.DefaultBlockBytes, min(fewRows*lineBytes, hugeBlock))
+	return max(4<<10, min(size, p.mostRows/2*lineBytes))
+}

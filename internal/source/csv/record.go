@@ -1,0 +1,263 @@
+package csv
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// parser applies a dialect's rules to one record at a time.
+type parser struct {
+	dialect
+	// cells are those of the latest record, as far as keep allows; count is how many it has.
+	cells       []cell
+	count, keep int
+
+	endsPlainCell, endsQuotedCell byteSet
+	messages                      map[fault]string
+}
+
+// cell is the text between two delimiters, less its quotes.
+type cell struct {
+	start, end      int
+	quoted, escaped bool
+}
+
+// fault says why a record is malformed. It depends on the record's first line alone, which is all that is kept of a
+// rejected record, so that decoding that line again gives the same message.
+type fault struct {
+	kind faultKind
+	// cell is the position of the cell at fault from 1, or the number of cells when that is wrong.
+	cell int
+}
+
+type faultKind uint8
+
+const (
+	sound faultKind = iota
+	wrongWidth
+	wrongWidthOrComment
+	unclosedQuote
+	textAfterQuote
+	textAfterLastColumn
+	severalRecords // only a stored record, which a reader did not write, can have this fault
+)
+
+func newParser(d dialect, keep int) *parser {
+	return &parser{
+		dialect: d, keep: keep,
+		endsPlainCell: firstBytes(d.delimiter, d.escape, "\n", "\r"), endsQuotedCell: firstBytes(d.quote, d.escape),
+	}
+}
+
+// record reads the record whose first line is text[start:end], and returns where it ends. A record that spans lines
+// stands only if it closes properly, has the right width and fits the limit; otherwise its first line is the record,
+// and is at fault. Starved means that the text ran out before that could be told.
+func (p *parser) record(text []byte, start, end int) (_ int, f fault, starved bool) {
+	if f = p.line(text[:end], start); f.kind != unclosedQuote || p.singleLine {
+		return end, f, false
+	}
+	window := text[:min(len(text), start+p.recordBytes+1)]
+	longEnd, longFault := p.split(window, start, p.width)
+	if longEnd-start > p.recordBytes {
+		return end, f, false
+	}
+	if longFault.kind == sound && p.judge().kind == sound {
+		return longEnd, fault{}, false
+	}
+	return end, f, longFault.kind == unclosedQuote
+}
+
+// line reads a record that runs from start to the end of the text.
+func (p *parser) line(text []byte, start int) (f fault) {
+	// A file in which every row has the wrong width is refused nearly as fast as it could be read.
+	line := text[start:]
+	if p.width > 0 && p.escape == "" && (p.quote == "" || bytes.IndexByte(line, p.quote[0]) < 0) {
+		if count := bytes.Count(line, column.Lend(p.delimiter)) + 1; count != p.width {
+			f = fault{wrongWidth, count}
+		}
+	}
+	if f.kind == sound {
+		if _, f = p.split(text, start, 0); f.kind == sound {
+			f = p.judge()
+		}
+	}
+	if f.kind == wrongWidth && p.comment == "" && startsWith(line, 0, "#") {
+		f.kind = wrongWidthOrComment
+	}
+	return f
+}
+
+// judge holds the latest record to the dialect's width. A width of zero, which is not yet settled, allows any.
+func (p *parser) judge() fault {
+	if p.width > 0 && p.count != p.width {
+		return fault{wrongWidth, p.count}
+	}
+	for i := p.width - p.trailing; i < p.width; i++ {
+		if p.cells[i].end > p.cells[i].start {
+			return fault{textAfterLastColumn, i + 1}
+		}
+	}
+	return fault{}
+}
+
+// split cuts cells up to the first line end outside quotes. It gives up after most cells, unless that is zero.
+func (p *parser) split(text []byte, i, most int) (end int, f fault) {
+	p.cells, p.count = p.cells[:0], 0
+	for {
+		var c cell
+		p.count++
+		if startsWith(text, i, p.quote) {
+			var closed bool
+			if c, closed = p.quotedCell(text, i+len(p.quote)); !closed {
+				return len(text), fault{unclosedQuote, p.count}
+			}
+			for i = c.end + len(p.quote); startsWith(text, i, " ") && !startsWith(text, i, p.delimiter); {
+				i++
+			}
+		} else {
+			c = p.plainCell(text, i)
+			i = c.end
+		}
+		if len(p.cells) < p.keep {
+			p.cells = append(p.cells, c)
+		}
+		switch {
+		case i == len(text) || isLineEnd(text[i]):
+			return i, fault{}
+		case !startsWith(text, i, p.delimiter):
+			return i, fault{textAfterQuote, p.count}
+		case p.count == most:
+			return i, fault{wrongWidth, p.count + 1}
+		}
+		for i += len(p.delimiter); p.spaceAfterDelimiter && startsWith(text, i, " "); {
+			i++
+		}
+	}
+}
+
+// plainCell reads a cell that has no opening quote. A quote within it is an ordinary character.
+func (p *parser) plainCell(text []byte, start int) cell {
+	c := cell{start: start, end: len(text)}
+	for i := start; i < len(text); i++ {
+		if !p.endsPlainCell[text[i]] {
+			continue
+		}
+		if isLineEnd(text[i]) || startsWith(text, i, p.delimiter) {
+			c.end = i
+			break
+		}
+		if n := p.escapeAt(text, i); n > 0 {
+			c.escaped = true
+			i += n - 1
+		}
+	}
+	return c
+}
+
+// quotedCell reads from just after an opening quote to the closing one.
+func (p *parser) quotedCell(text []byte, start int) (c cell, closed bool) {
+	c = cell{start: start, quoted: true}
+	for i := start; i < len(text); i++ {
+		if p.escape == "" {
+			ahead := bytes.IndexByte(text[i:], p.quote[0])
+			if ahead < 0 {
+				break
+			}
+			i += ahead
+		} else if !p.endsQuotedCell[text[i]] {
+			continue
+		}
+		if n := max(p.escapeAt(text, i), p.doubledQuoteAt(text, i)); n > 0 {
+			c.escaped = true
+			i += n - 1
+		} else if startsWith(text, i, p.quote) {
+			c.end = i
+			return c, true
+		}
+	}
+	return c, false
+}
+
+// escapeAt returns the length of the escape at text[i] together with what it escapes, or zero. Before anything but a
+// quote, a delimiter or itself, the escape is an ordinary character, as in C:\temp and \N.
+func (p *parser) escapeAt(text []byte, i int) int {
+	if !startsWith(text, i, p.escape) {
+		return 0
+	}
+	for _, mark := range [...]string{p.quote, p.delimiter, p.escape} {
+		if startsWith(text, i+len(p.escape), mark) {
+			return len(p.escape) + len(mark)
+		}
+	}
+	return 0
+}
+
+func (p *parser) doubledQuoteAt(text []byte, i int) int {
+	if startsWith(text, i, p.quote) && startsWith(text, i+len(p.quote), p.quote) {
+		return 2 * len(p.quote)
+	}
+	return 0
+}
+
+// appendValue appends what a cell says, with its escapes resolved.
+func (p *parser) appendValue(dst, text []byte, c cell) []byte {
+	value, from := text[c.start:c.end], 0
+	for i := 0; c.escaped && i < len(value); i++ {
+		if !p.endsQuotedCell[value[i]] {
+			continue
+		}
+		n, dropped := p.escapeAt(value, i), len(p.escape)
+		if n == 0 && c.quoted {
+			n, dropped = p.doubledQuoteAt(value, i), len(p.quote)
+		}
+		if n > 0 {
+			dst = append(dst, value[from:i]...)
+			from = i + dropped
+			i += n - 1
+		}
+	}
+	return append(dst, value[from:]...)
+}
+
+// message words a fault. Messages are remembered, so that a rejected record allocates nothing.
+func (p *parser) message(f fault, names []string) string {
+	if text, ok := p.messages[f]; ok {
+		return text
+	}
+	if p.messages == nil || len(p.messages) > 1000 {
+		p.messages = map[fault]string{}
+	}
+	p.messages[f] = p.describe(f, names)
+	return p.messages[f]
+}
+
+func (p *parser) describe(f fault, names []string) string {
+	if f.kind == severalRecords {
+		return "the stored text holds more than one record"
+	}
+	place := fmt.Sprintf("cell %d", f.cell)
+	if f.cell <= len(names) && names[f.cell-1] != "" {
+		place += fmt.Sprintf(" (%.60q)", names[f.cell-1])
+	}
+	width := fmt.Sprintf("expected %d cells, found %d", p.width, f.cell)
+	switch {
+	case f.kind == wrongWidthOrComment:
+		return width + "; if the line is a comment, set source.comment"
+	case f.kind == wrongWidth && f.cell > p.width:
+		return width + fmt.Sprintf("; a value that holds %q must be quoted", p.delimiter)
+	case f.kind == wrongWidth:
+		return width + "; the line is cut short, or is not a record"
+	case f.kind == unclosedQuote && p.singleLine:
+		return "the quote that opens " + place + " is not closed on its line, and source.multiline is false"
+	case f.kind == unclosedQuote:
+		return "the quote that opens " + place + " is not closed, on this line or as part of a whole record within " +
+			"source.limits.record_bytes; if quotes are ordinary characters, set source.quote to none"
+	case f.kind == textAfterQuote:
+		return "text follows the closing quote of " + place + "; a quote within quotes must be doubled, " +
+			"or escaped as source.escape says; if quotes are ordinary characters, set source.quote to none"
+	default:
+		return place + " holds a value, where the other records end in a separator"
+	}
+}

@@ -1,0 +1,211 @@
+package csv
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// findings are the outcome of a survey.
+type findings struct {
+	layout *feed.Layout
+	plan   *plan
+	// lineBytes is the length of a typical record.
+	lineBytes int
+}
+
+// sample is the start of a file, on which its dialect is settled. It ends at the end of a line.
+type sample struct {
+	text    []byte
+	whole   bool // nothing follows the text
+	request feed.Request
+}
+
+// survey settles whatever the request leaves undeclared, and moves the stream on to the first record.
+func survey(stream *feed.Peeker, request feed.Request) (*findings, error) {
+	skipped, separator, err := skipPreamble(stream, request)
+	if err != nil {
+		return nil, err
+	}
+	s, err := takeSample(stream, request)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.chooseReading(cmp.Or(request.Source.Delimiter, separator))
+	if err != nil {
+		return nil, err
+	}
+	layout := &feed.Layout{
+		Format: "csv", Delimiter: r.delimiter, SpaceAfterDelimiter: r.spaceAfterDelimiter, TrailingDelimiters: r.trailing,
+		Quote: cmp.Or(r.quote, noQuote), Escape: r.escape, SkipRows: skipped + countLines(s.text[:r.start]),
+		Header: r.header, Columns: r.names,
+	}
+	binding, err := feed.Bind(layout, request)
+	if err != nil {
+		return nil, s.explainHeader(r, err)
+	}
+	if r.header && r.matched == 0 && len(sourced(request)) > 0 {
+		return nil, s.explainHeader(r, feed.Refuse("none of the model's columns is in the file\n  found: %s", feed.QuoteNames(r.names)))
+	}
+	layout.Warnings = append(layout.Warnings, s.doubtTitles(r, skipped)...)
+	found := &findings{layout: layout, plan: newPlan(layout, request, binding)}
+	if err := s.settleLocale(found, s.text[r.body:]); err != nil {
+		return nil, err
+	}
+	stream.Discard(r.body)
+	return found, nil
+}
+
+// separatorLine is how a file tells Excel its delimiter.
+var separatorLine = regexp.MustCompile(`^"?(?i:sep)=(.)"?[,;\t]*$`)
+
+// skipPreamble passes over the lines that skip_rows counts, or else a first line that names the delimiter.
+func skipPreamble(stream *feed.Peeker, request feed.Request) (skipped int, separator string, err error) {
+	for ; skipped < max(1, request.Source.SkipRows); skipped++ {
+		head, err := peekLine(stream, 4<<10, request)
+		if err != nil {
+			return 0, "", err
+		}
+		end := lineEnd(head, 0)
+		if skipped == 0 {
+			if match := separatorLine.FindSubmatch(head[:end]); match != nil && string(match[1]) != `"` {
+				separator = string(match[1])
+			} else if request.Source.SkipRows == 0 {
+				break
+			}
+		}
+		if len(head) == 0 {
+			return 0, "", feed.Refuse("the file has only %d lines, fewer than source.skip_rows", skipped)
+		}
+		stream.Discard(nextLine(head, end))
+	}
+	return skipped, separator, nil
+}
+
+// peekLine shows at least n bytes, and a whole line with the byte that follows its end, if the stream has them.
+func peekLine(stream *feed.Peeker, n int, request feed.Request) ([]byte, error) {
+	for limit := request.Limits().RecordBytes; ; n *= 2 {
+		head, err := stream.Peek(n)
+		if err != nil {
+			return nil, err
+		}
+		switch end := lineEnd(head, 0); {
+		case end > limit:
+			return nil, feed.RecordTooLong("the first line", limit)
+		case end < len(head)-1 || len(head) < n:
+			return head, nil
+		}
+	}
+}
+
+func takeSample(stream *feed.Peeker, request feed.Request) (*sample, error) {
+	head, err := peekLine(stream, feed.EvidenceBytes, request)
+	if err != nil {
+		return nil, err
+	}
+	s := &sample{text: head, whole: len(head) < feed.EvidenceBytes, request: request}
+	if !s.whole {
+		more, err := stream.Peek(len(head) + 1)
+		if s.whole = len(more) == len(head); err != nil {
+			return nil, err
+		}
+	}
+	if !s.whole {
+		s.text = head[:bytes.LastIndexAny(head, "\r\n")+1]
+	}
+	return s, nil
+}
+
+func countLines(text []byte) (lines int) {
+	for pos := 0; pos < len(text); pos = nextLine(text, lineEnd(text, pos)) {
+		lines++
+	}
+	return lines
+}
+
+// sourced returns the fields that read a column.
+func sourced(request feed.Request) []impl.Field {
+	return slices.DeleteFunc(slices.Clone(request.Fields), func(f impl.Field) bool { return len(f.From) == 0 })
+}
+
+// settleLocale scans the sample's records as the reader will, and shows their numbers and dates to the evidence.
+func (s *sample) settleLocale(found *findings, body []byte) error {
+	source, p := s.request.Source, found.plan
+	evidence := scalar.NewEvidence(scalar.Hints{
+		Decimal: source.Decimal, Thousands: source.Thousands, Delimiter: p.delimiter, Nulls: source.Nulls,
+	})
+	witnesses := make([]*scalar.Witness, len(s.request.Fields))
+	for i, field := range s.request.Fields {
+		if p.columnOfField[i] >= 0 {
+			witnesses[i] = witnessOf(evidence, field, p.names[p.wanted[p.columnOfField[i]]])
+		}
+	}
+	b := surveyBlocks.Get().(*feed.Block)
+	defer surveyBlocks.Put(b)
+	sc, records, scanned := scannerOf(b, p), 0, 0
+	for starved := false; !starved && scanned < len(body); {
+		sc.data = append(slices.Grow(sc.data[:0], len(body)+feed.Slack), body[scanned:]...)
+		var used int
+		used, starved = sc.scan(s.whole)
+		records, scanned = records+len(sc.records), scanned+used
+		for i, witness := range witnesses {
+			if witness != nil {
+				show(witness, &s.request.Fields[i], &column.Cells{Data: sc.data, Spans: sc.columns[p.columnOfField[i]]})
+			}
+		}
+	}
+	locale, err := evidence.Settle()
+	if err != nil {
+		return feed.Refuse("%v", err)
+	}
+	found.layout.SetLocale(locale)
+	p.locale, found.lineBytes = locale, max(2, len(body)/max(1, records))
+	return nil
+}
+
+var surveyBlocks = sync.Pool{New: func() any { return new(feed.Block) }}
+
+// witnessOf returns nil for a field on which the locale has no bearing.
+func witnessOf(evidence *scalar.Evidence, field impl.Field, name string) *scalar.Witness {
+	kind := field.Type.Kind
+	if kind == column.List && field.Split != "" {
+		kind = field.Type.Elem.Kind
+	}
+	switch {
+	case kind.IsNumeric():
+		return evidence.Numbers(name, kind.IsInteger())
+	case kind.IsTemporal() && len(field.Formats) == 0:
+		return evidence.Dates(name)
+	}
+	return nil
+}
+
+// show leaves out the cells that the field will not parse as they stand.
+func show(witness *scalar.Witness, field *impl.Field, cells *column.Cells) {
+	for i := range cells.Spans {
+		text := cells.Text(i)
+		if text == "" || slices.Contains(field.Nulls, text) {
+			continue
+		}
+		if len(field.Mapping) > 0 {
+			if _, recoded := field.Mapping[text]; recoded {
+				continue
+			}
+		}
+		if field.Split == "" {
+			witness.See(text)
+			continue
+		}
+		for element := range strings.SplitSeq(text, field.Split) {
+			witness.See(element)
+		}
+	}
+}

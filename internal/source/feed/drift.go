@@ -1,0 +1,172 @@
+package feed
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/jsontext"
+)
+
+// Rescues reports whether blocks must carry each record's unknown columns in Records.Rescued.
+func (r Request) Rescues() bool { return r.Source.UnknownColumns == "rescue" }
+
+// JudgeUnknown records the columns that no field reads, and applies `unknown_columns` to them. Bind calls it; a format
+// that has no header calls it once, with the names that it met.
+func JudgeUnknown(layout *Layout, request Request, names []string) error {
+	// A column with no name is a trailing separator or a row index, and no sign of drift.
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
+	if len(names) == 0 {
+		return nil
+	}
+	layout.UnknownColumns = names
+	problem := fmt.Sprintf("no field reads the %s %s", plural(len(names), "column"), QuoteNames(names))
+	switch request.Source.UnknownColumns {
+	case "fail":
+		return Refuse("%s; add fields, or set source.unknown_columns to ignore, warn or rescue\n%s",
+			problem, comparison(layout, request))
+	case "warn":
+		layout.Warnings = append(layout.Warnings, problem)
+	}
+	return nil
+}
+
+func judgeMissing(layout *Layout, request Request, missing []impl.Field, unknown []string) error {
+	if len(missing) == 0 {
+		return nil
+	}
+	layout.MissingColumns = make([]string, len(missing))
+	var described []string
+	for i, field := range missing {
+		layout.MissingColumns[i] = field.From[0]
+		if i < mostNames {
+			described = append(described, describeMissing(field, unknown))
+		}
+	}
+	problem := fmt.Sprintf("missing %s %s", plural(len(missing), "column"), list(described, len(missing)))
+	switch request.Source.MissingColumns {
+	case "ignore":
+	case "warn":
+		layout.Warnings = append(layout.Warnings, problem)
+	default:
+		return Refuse("%s; name the file's column in the field's `from`, or set source.missing_columns to warn or ignore\n%s",
+			problem, comparison(layout, request))
+	}
+	return nil
+}
+
+func describeMissing(field impl.Field, unknown []string) string {
+	text := quoteName(field.From[0])
+	for _, name := range field.From[1:] {
+		text += " or " + quoteName(name)
+	}
+	if near := nearest(field.From, unknown); near != "" {
+		text += " (nearest match: " + quoteName(near) + ")"
+	}
+	return text
+}
+
+func twoCandidates(field impl.Field, names []string, found []int) error {
+	a, b := found[0], found[1]
+	advice := "give the exact name in the field's `from`"
+	if names[a] == names[b] {
+		advice = "rename one, or name the columns with source.columns, `header: false` and `skip_rows: 1`"
+	}
+	return Refuse("columns %d (%s) and %d (%s) both match the field %s; %s",
+		a+1, quoteName(names[a]), b+1, quoteName(names[b]), field.Name, advice)
+}
+
+// comparison shows the model's columns above the file's.
+func comparison(layout *Layout, request Request) string {
+	var expected []string
+	for _, field := range request.Fields {
+		if len(field.From) > 0 {
+			expected = append(expected, field.From[0])
+		}
+	}
+	text := "  expected: " + QuoteNames(expected)
+	if len(layout.Columns) > 0 {
+		text += "\n  found:    " + QuoteNames(layout.Columns)
+	}
+	return text
+}
+
+// mostNames keeps a message readable when a file has thousands of columns.
+const mostNames = 40
+
+// QuoteNames lists names for a message, shortened where they are very many or very long.
+func QuoteNames(names []string) string {
+	quoted := make([]string, min(len(names), mostNames))
+	for i := range quoted {
+		quoted[i] = quoteName(names[i])
+	}
+	return list(quoted, len(names))
+}
+
+func quoteName(name string) string {
+	const longest = 80
+	if len(name) > longest {
+		return strconv.Quote(strings.ToValidUTF8(name[:longest], "")) + "..."
+	}
+	return strconv.Quote(name)
+}
+
+func list(shown []string, total int) string {
+	text := strings.Join(shown, ", ")
+	if total > len(shown) {
+		text += fmt.Sprintf(" and %d more", total-len(shown))
+	}
+	return text
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+// nearest returns the candidate that is most like one of the wanted names, or "" if none is much like any.
+func nearest(wanted, candidates []string) string {
+	const longest = 200 // the distance costs the product of the lengths
+	best, bestScore := "", 0.51
+	for _, candidate := range candidates {
+		c := jsontext.Fold(candidate[:min(len(candidate), longest)])
+		for _, name := range wanted {
+			w := jsontext.Fold(name)
+			if c == "" || w == "" {
+				continue
+			}
+			score := float64(editDistance(w, c)) / float64(max(len(w), len(c)))
+			if min(len(w), len(c)) >= 3 && (strings.Contains(w, c) || strings.Contains(c, w)) {
+				score /= 2
+			}
+			if score < bestScore {
+				best, bestScore = candidate, score
+			}
+		}
+	}
+	return best
+}
+
+// editDistance is Levenshtein's, over bytes.
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			change := diagonal
+			if a[i] != b[j] {
+				change++
+			}
+			diagonal, row[j+1] = row[j+1], min(change, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,157 @@
+package source
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+)
+
+// kind is what a file's first bytes say that it is, in the words of a message.
+type kind string
+
+// The kinds that can be read.
+const (
+	plainText   kind = "text"
+	gzipStream  kind = "a gzip file"
+	zstdStream  kind = "a zstd file"
+	zipArchive  kind = "a zip archive"
+	parquetFile kind = "a Parquet file"
+	arrowFile   kind = "an Arrow file"
+	arrowStream kind = "an Arrow stream"
+)
+
+// signatureBytes is enough for every signature.
+const signatureBytes = 512
+
+const (
+	repack = "unpack it, or pack it with gzip, zstd or zip"
+	export = "export the data as CSV, JSON or Parquet"
+)
+
+// signatures lists the marks of binary formats. Those that cannot be read come with advice.
+var signatures = []struct {
+	offset int
+	mark   string
+	kind   kind
+	advice string
+}{
+	{0, "\x1f\x8b", gzipStream, ""},
+	{0, "\x28\xb5\x2f\xfd", zstdStream, ""},
+	{0, "\x50\x2a\x4d\x18", zstdStream, ""}, // pzstd starts with a skippable frame
+	{0, "PK\x03\x04", zipArchive, ""},
+	{0, "PK\x05\x06", zipArchive, ""},
+	{0, "PK\x07\x08PK", zipArchive, ""},
+	{0, "PAR1", parquetFile, ""},
+	{0, "ARROW1\x00\x00", arrowFile, ""},
+	{0, "\xff\xff\xff\xff", arrowStream, ""},
+	{257, "ustar\x00", "a tar archive", repack},
+	{257, "ustar  \x00", "a tar archive", repack},
+	{4, "1AY&SY", "a bzip2 file", repack},
+	{0, "\xfd7zXZ\x00", "an xz file", repack},
+	{0, "7z\xbc\xaf\x27\x1c", "a 7z archive", repack},
+	{0, "Rar!\x1a\x07", "a RAR archive", repack},
+	{0, "\x04\x22\x4d\x18", "an LZ4 file", repack},
+	{0, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an Excel workbook (.xls) or another Office document", saveSheet},
+	{0, "%PDF-", "a PDF document", export},
+	{0, "SQLite format 3\x00", "an SQLite database", export},
+	{0, "Obj\x01", "an Avro file", export},
+	{0, "\x89PNG\r\n", "a PNG image", export},
+	{0, "\xff\xd8\xff", "a JPEG image", export},
+}
+
+const saveSheet = "save the sheet as CSV"
+
+func identify(head []byte) kind {
+	for _, s := range signatures {
+		if len(head) > s.offset && bytes.HasPrefix(head[s.offset:], []byte(s.mark)) {
+			if s.kind == parquetFile && !looksBinary(head, "") {
+				continue // a CSV file whose first column is PAR1
+			}
+			return s.kind
+		}
+	}
+	return plainText
+}
+
+// refuseKind names a kind of file that cannot be read.
+func refuseKind(k kind) error {
+	for _, s := range signatures {
+		if s.kind == k && s.advice != "" {
+			return feed.Refuse("the file is %s, which cannot be read; %s", k, s.advice)
+		}
+	}
+	return feed.Refuse("the file is %s inside another container; unpack the outer one", k)
+}
+
+// looksBinary reports whether the start of a file has more control characters than a stray one or two in text.
+func looksBinary(head []byte, delimiter string) bool {
+	head = head[:min(len(head), 8<<10)]
+	controls := 0
+	for _, b := range head {
+		if b < ' ' && !strings.ContainsRune(textControls, rune(b)) && !strings.ContainsRune(delimiter, rune(b)) {
+			controls++
+		}
+	}
+	return controls >= 2 && controls*32 > len(head) || len(head) > 0 && head[0] == 0
+}
+
+// textControls have a use in text: white space, the separators of Hive and of ASCII, and DOS's end of file.
+const textControls = "\t\n\v\f\r\x01\x1a\x1b\x1c\x1d\x1e\x1f"
+
+var (
+	htmlStart = regexp.MustCompile(`(?is)^\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*<(!doctype\s+html|html|head|body|table|meta|title|script|h1|div)[\s>]`)
+	xmlStart  = regexp.MustCompile(`^\s*<\?xml\s`)
+	jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("([^"\\]|\\.)*"\s*:|\})|^\s*\[\s*\]\s*$`)
+)
+
+// textFormat settles the format of a text that starts with head: csv, jsonl, json, or "" for JSON of either form.
+func textFormat(name string, head []byte, request feed.Request) (string, error) {
+	head = head[:min(len(head), 4<<10)]
+	switch {
+	case looksBinary(head, request.Source.Delimiter):
+		return "", feed.Refuse("the file is binary, and is neither text, Parquet, Arrow, gzip, zstd nor zip; %s", export)
+	case htmlStart.Match(head):
+		return "", feed.Refuse("the file is an HTML page, not data; if it was downloaded, it may be an error or a login page")
+	case xmlStart.Match(head):
+		return "", feed.Refuse("the file is an XML document, which cannot be read; %s", export)
+	case bytes.HasPrefix(head, []byte("version https://git-lfs.")):
+		return "", feed.Refuse("the file is a Git LFS pointer, not the data; fetch it with `git lfs pull`")
+	}
+	switch declared := request.Source.Format; declared {
+	case "csv", "json", "jsonl":
+		return declared, nil
+	case "":
+	default:
+		return "", feed.Refuse("the file is text, but source.format is %s", declared)
+	}
+	switch ext := extension(name); ext {
+	case ".jsonl", ".ndjson":
+		return "jsonl", nil
+	case ".json", ".geojson":
+		return "", nil
+	case ".parquet", ".arrow", ".feather":
+		return "", feed.Refuse("the file is text, although its name ends in %s; rename it, or set source.format", ext)
+	case ".csv", ".tsv":
+		// Read as JSON, a server's error message would load as a row of nulls.
+		if jsonStart.Match(head) {
+			return "", feed.Refuse("the file is JSON, although its name ends in %s; rename it, or set source.format", ext)
+		}
+	default:
+		if request.Source.Records != "" || jsonStart.Match(head) {
+			return "", nil
+		}
+	}
+	return "csv", nil
+}
+
+// extension returns a name's extension in lower case, looking past that of a compressor.
+func extension(name string) string {
+	name = strings.ToLower(name)
+	for _, packed := range []string{".gz", ".gzip", ".zst", ".zstd"} {
+		name = strings.TrimSuffix(name, packed)
+	}
+	return path.Ext(name)
+}

@@ -1,0 +1,161 @@
+// Package source is the front door for input. It tells a file's container, encoding and format from its bytes, and
+// hands out its records in blocks, whatever they were.
+package source
+
+import (
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+)
+
+// Reader reads one delivery: a file, or the data members of a zip archive one after another.
+type Reader struct {
+	digest *digest
+	// archive is nil for a delivery that is a single file.
+	archive *archive
+
+	// mu is shared by the workers that read the current member, and held alone to go on to the next.
+	mu      sync.RWMutex
+	current *member
+	layouts []*feed.Layout
+	err     error
+	// seqBase and rowBase count the blocks and records of earlier members; blocks and rows, those of the current one.
+	seqBase, rowBase int64
+	blocks, rows     atomic.Int64
+}
+
+// Open settles how the file is to be read, and binds its columns to the request's fields. A fault in the file is a
+// feed.BadInput; an error from the file's own readers is passed on as it is.
+func Open(file feed.File, request feed.Request) (*Reader, error) {
+	r := &Reader{digest: newDigest(file)}
+	if err := r.openFirst(file, request); err != nil {
+		_ = r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Reader) openFirst(file feed.File, request feed.Request) error {
+	stream := feed.NewPeeker(r.digest)
+	head, err := stream.Peek(signatureBytes)
+	if err != nil {
+		return err
+	}
+	kind := identify(head)
+	if kind == zipArchive || kind == parquetFile || kind == arrowFile {
+		if file.At == nil {
+			return feed.Refuse("%s keeps its index at the end and cannot be read from a stream; save it as a file", kind)
+		}
+		r.digest.finishBeside()
+	}
+	if kind == zipArchive {
+		if r.archive, err = openArchive(file, request); err != nil {
+			return err
+		}
+		return r.advance()
+	}
+	only, whole := &member{}, content{name: file.Name, stream: stream, at: file.At, size: file.Size}
+	if err := only.open(whole, request, &expansion{}); err != nil {
+		return err
+	}
+	r.current, r.layouts = only, []*feed.Layout{only.Layout()}
+	return nil
+}
+
+// Next fills b with the next block, or returns io.EOF. Several workers may call it at once, each with its own block.
+// Blocks are numbered from 0 and records from 1, across all the members of an archive.
+func (r *Reader) Next(b *feed.Block) error {
+	for {
+		ended, err := r.nextOfMember(b)
+		if ended == nil {
+			return err
+		}
+		r.mu.Lock()
+		if r.current == ended && r.err == nil {
+			r.err = r.advance()
+		}
+		r.mu.Unlock()
+	}
+}
+
+// nextOfMember reads from the current member, and returns that member if it has ended.
+func (r *Reader) nextOfMember(b *feed.Block) (ended *member, err error) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if r.err != nil {
+		return nil, r.err
+	}
+	if err := r.current.Next(b); err == io.EOF { //nolint:errorlint // an outage that wraps io.EOF is no end
+		return r.current, nil
+	} else if err != nil {
+		return nil, r.current.explain(err)
+	}
+	r.blocks.Add(1)
+	r.rows.Add(int64(b.Count))
+	b.Seq += int(r.seqBase)
+	b.FirstRow += r.rowBase
+	return nil, nil
+}
+
+// advance closes the current member and opens the next, or returns io.EOF.
+func (r *Reader) advance() error {
+	if r.current != nil {
+		if err := r.current.finish(); err != nil {
+			return err
+		}
+		r.current.close()
+		r.current = nil
+	}
+	if r.archive == nil {
+		return io.EOF
+	}
+	r.seqBase += r.blocks.Swap(0)
+	r.rowBase += r.rows.Swap(0)
+	next, err := r.archive.next()
+	if err != nil {
+		return err
+	}
+	next.Layout().FirstRow = r.rowBase + 1
+	r.current, r.layouts = next, append(r.layouts, next.Layout())
+	return nil
+}
+
+// Layouts describes the file, or each data member of an archive. It is complete once Next has returned io.EOF; before
+// that it covers the members opened so far, and must not be called while a worker is in Next.
+func (r *Reader) Layouts() []feed.Layout {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	layouts := make([]feed.Layout, len(r.layouts))
+	for i, layout := range r.layouts {
+		layouts[i] = *layout
+	}
+	if r.archive != nil && len(layouts) > 0 {
+		layouts[0].Warnings = append(r.archive.warnings(), layouts[0].Warnings...)
+	}
+	return layouts
+}
+
+// Digest returns the XXH3-128 of the file's own bytes, in hexadecimal. It reads whatever is still unread, so call it
+// after the last Next, and before Close.
+func (r *Reader) Digest() (string, error) { return r.digest.sum() }
+
+// Close stops the goroutines that read ahead. It does not close the file, which is not touched once Close returns.
+// Blocks that were handed out stay good.
+func (r *Reader) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.current != nil {
+		r.current.close()
+		r.current = nil
+	}
+	if r.err == nil {
+		r.err = errClosed
+	}
+	r.digest.stop()
+	return nil
+}
+
+var errClosed = errors.New("the source is closed")

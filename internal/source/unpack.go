@@ -1,0 +1,157 @@
+package source
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+)
+
+// A decompressor turns a packed stream into a plain one.
+type decompressor func(packed io.Reader) (io.ReadCloser, error)
+
+func newGzip(packed io.Reader) (io.ReadCloser, error) {
+	return gzip.NewReader(bufio.NewReaderSize(packed, 64<<10))
+}
+
+func newZstd(packed io.Reader) (io.ReadCloser, error) {
+	// 128 MiB is the largest window that the zstd program accepts unless told otherwise.
+	d, err := zstd.NewReader(bufio.NewReaderSize(packed, 64<<10), zstd.WithDecoderConcurrency(1),
+		zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(128<<20))
+	if err != nil {
+		return nil, err
+	}
+	return d.IOReadCloser(), nil
+}
+
+// chunk is the unit in which bytes pass between goroutines.
+type chunk [256 << 10]byte
+
+var chunks = sync.Pool{New: func() any { return new(chunk) }}
+
+// chunksAhead lets a decompressor keep working while every worker is busy writing a row group.
+const chunksAhead = 32
+
+// unpacker runs a decompressor in a goroutine of its own, ahead of its reader.
+type unpacker struct {
+	name   string
+	filled chan filledChunk
+	quit   chan struct{}
+	// err is why filled was closed.
+	err     error
+	current filledChunk
+}
+
+type filledChunk struct {
+	buf    *chunk
+	unread []byte
+}
+
+func startUnpacker(name string, packed io.Reader, decompress decompressor, meter meter) *unpacker {
+	u := &unpacker{name: name, filled: make(chan filledChunk, chunksAhead), quit: make(chan struct{})}
+	go func() {
+		defer close(u.filled)
+		input := &packedStream{stream: packed, meter: meter}
+		u.err = u.run(input, decompress, meter)
+		switch {
+		case input.err != nil:
+			u.err = input.err
+		case u.err == io.EOF || feed.IsBadInput(u.err): //nolint:errorlint // only io.EOF itself is the end
+		case errors.Is(u.err, io.ErrUnexpectedEOF):
+			u.err = feed.Refuse("the %s data ends too soon: the file was cut short; have it sent again", name)
+		default:
+			u.err = feed.Refuse("the %s data is broken (%v); have the file sent again", name, u.err)
+		}
+	}()
+	return u
+}
+
+func (u *unpacker) run(packed io.Reader, decompress decompressor, meter meter) error {
+	plain, err := decompress(packed)
+	if err != nil {
+		return err
+	}
+	defer plain.Close()
+	for {
+		buf := chunks.Get().(*chunk)
+		n, err := feed.Fill(plain, buf[:])
+		if err := meter.unpacked(n); err != nil {
+			return err
+		}
+		select {
+		case u.filled <- filledChunk{buf, buf[:n]}:
+		case <-u.quit:
+			return errClosed
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (u *unpacker) Read(buf []byte) (int, error) {
+	for len(u.current.unread) == 0 {
+		if u.current.buf != nil {
+			chunks.Put(u.current.buf)
+		}
+		var open bool
+		if u.current, open = <-u.filled; !open {
+			return 0, u.err
+		}
+	}
+	n := copy(buf, u.current.unread)
+	u.current.unread = u.current.unread[n:]
+	return n, nil
+}
+
+// stop returns once the goroutine has ended.
+func (u *unpacker) stop() {
+	close(u.quit)
+	for unread := range u.filled {
+		chunks.Put(unread.buf)
+	}
+}
+
+// packedStream remembers the failure of a decompressor's input, which the decompressor would report as bad data.
+type packedStream struct {
+	stream io.Reader
+	meter  meter
+	err    error
+}
+
+func (p *packedStream) Read(buf []byte) (int, error) {
+	n, err := p.stream.Read(buf)
+	p.meter.packed(n)
+	if err != nil && err != io.EOF {
+		p.err = err
+	}
+	return n, err
+}
+
+// expansion counts the bytes that a delivery's decompressors take from it, and all that they make of them.
+type expansion struct{ packed, unpacked atomic.Int64 }
+
+// meter is one decompressor's view of an expansion.
+type meter struct {
+	total     *expansion
+	outermost bool
+	limit     int
+}
+
+func (e *expansion) meter(outermost bool, limit int) meter { return meter{e, outermost, limit} }
+
+func (m meter) packed(n int) {
+	if m.outermost {
+		m.total.packed.Add(int64(n))
+	}
+}
+
+func (m meter) unpacked(n int) error {
+	return feed.CheckExpansion(m.total.packed.Load(), m.total.unpacked.Add(int64(n)), m.limit)
+}
