@@ -3,11 +3,13 @@
 package pipeline
 
 import (
+	"iter"
 	"sync/atomic"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/parquetw"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -36,8 +38,29 @@ type Job struct {
 	// KeepKeys has each chunk write the keys of its loaded rows as a Keys file, for Seen.Load.
 	KeepKeys bool
 
+	// Observe, when set, is shown each block that has records, in order, once their fates are settled.
+	Observe func(Mapped) error
 	// Progress, when set, is raised by the number of records read.
 	Progress *atomic.Int64
+}
+
+// Mapped is a block with what became of its records. It lasts until Observe returns.
+type Mapped struct {
+	Block *feed.Block
+	Batch *impl.Batch
+	// Rules are what the batch's violations refer to: the model's, and then the pipeline's own.
+	Rules []impl.Rule
+}
+
+// Rejected yields each rejected record's index in the block, with its violations.
+func (m Mapped) Rejected() iter.Seq2[int, []impl.Violation] {
+	return func(yield func(int, []impl.Violation) bool) {
+		for row, own := range byRow(m.Batch.Violations) {
+			if m.Batch.Fates[row] >= impl.Rejected && !yield(row, own) {
+				return
+			}
+		}
+	}
 }
 
 // Role is what an output file holds.
@@ -49,6 +72,7 @@ const (
 	Errors             // rejected records
 	Keys               // keys of unique checks
 	Raw                // row and raw, from Cut
+	roles
 )
 
 // FileID tells a job's files apart.
@@ -65,6 +89,8 @@ type FileID struct {
 type File struct {
 	FileID
 	Rows, Bytes int64
+	// Stats profiles a Data file's own columns.
+	Stats []parquetw.FieldStats `json:"-"`
 }
 
 // Chunk is the outcome of one chunk.

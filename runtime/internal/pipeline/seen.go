@@ -1,4 +1,92 @@
 package pipeline
 
-// Seen holds the keys of a model's unique checks.
-type Seen struct{}
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/unique"
+)
+
+// Seen holds the keys that a model's unique checks have met. A Keys file has, for each loaded row, a key of three
+// little-endian 32-bit words for each such check.
+type Seen struct {
+	checks []uniqueCheck
+	sets   []unique.Set
+	total  int // of the model's checks, unique or not
+}
+
+// uniqueCheck is a unique check with its fields looked up.
+type uniqueCheck struct {
+	index  int // in the model's Checks
+	fields []int
+	drops  bool
+}
+
+func uniqueChecks(model *impl.Model) []uniqueCheck {
+	var checks []uniqueCheck
+	for i, check := range model.Checks {
+		if check.Kind == impl.Unique {
+			checks = append(checks, uniqueCheck{i, fieldIndices(model, check.Fields), check.OnFail == impl.Drop})
+		}
+	}
+	return checks
+}
+
+// NewSeen returns an empty Seen, or nil when the model has no unique check.
+func NewSeen(model *impl.Model) *Seen {
+	checks := uniqueChecks(model)
+	if len(checks) == 0 {
+		return nil
+	}
+	return &Seen{checks: checks, sets: make([]unique.Set, len(checks)), total: len(model.Checks)}
+}
+
+// admit takes one valid row's keys, counts its repeats, and reports whether the row stays. A dropped row leaves no key
+// behind, so it cannot push out a later row.
+func (s *Seen) admit(keys []unique.Key, repeats []int64) bool {
+	for i, check := range s.checks {
+		if check.drops && s.sets[i].Has(keys[i]) {
+			repeats[check.index]++
+			return false
+		}
+	}
+	for i, check := range s.checks {
+		if s.sets[i].Add(keys[i]) {
+			repeats[check.index]++
+		}
+	}
+	return true
+}
+
+const keyBytes = 12
+
+func appendKeys(dst []byte, keys []unique.Key) []byte {
+	for _, key := range keys {
+		for _, word := range key {
+			dst = binary.LittleEndian.AppendUint32(dst, word)
+		}
+	}
+	return dst
+}
+
+// Load adds a Keys file, and returns the number of repeats for each of the model's checks.
+func (s *Seen) Load(r io.Reader) (repeats []int64, err error) {
+	repeats = make([]int64, s.total)
+	in := bufio.NewReaderSize(r, 256<<10)
+	row, keys := make([]byte, keyBytes*len(s.checks)), make([]unique.Key, len(s.checks))
+	for {
+		if _, err := io.ReadFull(in, row); errors.Is(err, io.EOF) {
+			return repeats, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("reading the keys of a unique check: %w", err)
+		}
+		for word := range 3 * len(keys) {
+			keys[word/3][word%3] = binary.LittleEndian.Uint32(row[4*word:])
+		}
+		s.admit(keys, repeats)
+	}
+}

@@ -1,0 +1,105 @@
+// Package checks judges a whole file by its metrics, before anything of it is published.
+package checks
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+)
+
+// Judge applies a model's checks. repeats has, for each check, the number of rows that repeated a key; it may be nil.
+func Judge(model *impl.Model, m metrics.Metrics, repeats []int64, now time.Time) (failures, warnings []string) {
+	for i, check := range model.Checks {
+		var repeated int64
+		if i < len(repeats) {
+			repeated = repeats[i]
+		}
+		switch fault := judge(check, m, repeated, now); {
+		case fault == "" || check.OnFail == impl.Drop:
+		case check.OnFail == impl.Warn:
+			warnings = append(warnings, fault)
+		default:
+			failures = append(failures, fault)
+		}
+	}
+	return failures, warnings
+}
+
+// judge says what is wrong, or returns "".
+func judge(check impl.Check, m metrics.Metrics, repeated int64, now time.Time) string {
+	switch check.Kind {
+	case impl.MinRows:
+		if m.Loaded < check.Rows {
+			return fmt.Sprintf("check min_rows: %d valid rows, but at least %d are expected", m.Loaded, check.Rows)
+		}
+	case impl.MaxRows:
+		if m.Loaded > check.Rows {
+			return fmt.Sprintf("check max_rows: %d valid rows, but at most %d are expected", m.Loaded, check.Rows)
+		}
+	case impl.MaxRejectedPercent:
+		// Dividing last rounds as the declared figure was rounded, so that 29 of 100 is not more than 29%.
+		if percent := float64(100*m.Rejected) / float64(max(m.Read, 1)); percent > check.Percent {
+			return fmt.Sprintf("check max_rejected_percent: %d of %d records (%.4g%%) are rejected, more than the %g%% allowed%s",
+				m.Rejected, m.Read, percent, check.Percent, commonestRule(m))
+		}
+	case impl.Unique:
+		if repeated > 0 {
+			return fmt.Sprintf("check unique: %d of %d rows repeat the (%s) of an earlier row",
+				repeated, m.Loaded, strings.Join(check.Fields, ", "))
+		}
+	case impl.Fresh:
+		return judgeFreshness(check, m, now)
+	}
+	return ""
+}
+
+func commonestRule(m metrics.Metrics) string {
+	var commonest string
+	for id, count := range m.Rules {
+		if most := m.Rules[commonest]; count > most || count == most && id < commonest {
+			commonest = id
+		}
+	}
+	if commonest == "" {
+		return ""
+	}
+	return "; the rule broken most often is " + commonest
+}
+
+func judgeFreshness(check impl.Check, m metrics.Metrics, now time.Time) string {
+	field := check.Fields[0]
+	newest := metrics.Text(m.Fields[field].Max)
+	if newest == "" {
+		return fmt.Sprintf("check fresh: no row has a value in %s", field)
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateOnly} {
+		at, err := time.Parse(layout, newest)
+		if err != nil {
+			continue
+		}
+		if layout == time.DateOnly {
+			at = at.AddDate(0, 0, 1) // a date is as fresh as its last moment
+		}
+		if age := now.Sub(at); age > check.MaxAge {
+			return fmt.Sprintf("check fresh: the newest %s is %s, which is %s old; max_age is %s",
+				field, newest, age.Round(time.Second), check.MaxAge)
+		}
+		return ""
+	}
+	return fmt.Sprintf("check fresh: the newest %s is %s, which is outside the years 0 to 9999", field, newest)
+}
+
+// WarnedRules describes each rule with `on_fail: warn` that a record violated.
+func WarnedRules(model *impl.Model, m metrics.Metrics) []string {
+	var warnings []string
+	for _, rule := range model.Rules {
+		if count := m.Rules[rule.ID]; count > 0 && rule.OnFail == impl.Warn {
+			warnings = append(warnings, fmt.Sprintf("rule %s: violated by %d of %d records", rule.ID, count, m.Read))
+		}
+	}
+	return slices.Compact(warnings)
+}

@@ -1,0 +1,134 @@
+// Package dryrun loads a file as a run would, and writes nothing to a lake.
+package dryrun
+
+import (
+	"context"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source"
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/checks"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+	"github.com/cupel-data/cupel/runtime/internal/rowjson"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// Job is one file to try.
+type Job struct {
+	Model      *impl.Model
+	Delivery   *impl.Delivery
+	File       feed.File
+	Workers    int
+	BlockBytes int
+	// Rows, when set, receives the rows that would be loaded, as JSON Lines.
+	Rows io.Writer
+	// Reject, when set, is told of each rejected record, in order.
+	Reject func(Rejected)
+}
+
+// Rejected is a row of the error file that a run would write.
+type Rejected struct {
+	Row    int64       `json:"row"`
+	Raw    string      `json:"raw"`
+	Errors []Violation `json:"errors"`
+}
+
+// Violation is one reason for a rejection.
+type Violation struct {
+	Rule    string  `json:"rule"`
+	Field   string  `json:"field,omitempty"`
+	Value   *string `json:"value,omitempty"`
+	Message string  `json:"message"`
+}
+
+// Result is what a run would record. The file would fail if there are Failures.
+type Result struct {
+	Metrics  metrics.Metrics
+	Layouts  []feed.Layout
+	Warnings []string
+	Failures []string
+}
+
+const rowGroupRows = 100_000
+
+// Run tries a file. A file that cannot be read at all gives a feed.BadInput.
+func Run(ctx context.Context, job Job) (Result, error) {
+	reader, err := source.Open(job.File, feed.Request{Source: job.Model.Source, Fields: job.Model.Fields, BlockBytes: job.BlockBytes})
+	if err != nil {
+		return Result{}, err
+	}
+	defer reader.Close()
+
+	out := &discard{}
+	pass := pipeline.Job{
+		Model: job.Model, Delivery: job.Delivery, Source: reader, Output: out, Seen: pipeline.NewSeen(job.Model),
+		Workers: job.Workers, BatchSize: rowGroupRows, ChunkSize: math.MaxInt64,
+	}
+	if job.Rows != nil || job.Reject != nil {
+		pass.Observe = (&observer{Job: job}).observe
+	}
+	if err := pipeline.Run(ctx, pass); err != nil {
+		return Result{}, err
+	}
+
+	result := Result{Metrics: metrics.Sum(job.Model, out.chunk.Metrics), Layouts: reader.Layouts()}
+	for _, layout := range result.Layouts {
+		result.Warnings = append(result.Warnings, layout.Warnings...)
+	}
+	if out.chunk.Fatal != "" {
+		result.Failures = append(result.Failures, out.chunk.Fatal)
+	}
+	failures, warnings := checks.Judge(job.Model, result.Metrics, out.chunk.Repeats, job.Delivery.LoadedAt)
+	result.Failures, result.Warnings = append(result.Failures, failures...), append(result.Warnings, warnings...)
+	return result, nil
+}
+
+type observer struct {
+	Job
+	lines []byte
+}
+
+func (o *observer) observe(m pipeline.Mapped) error {
+	if o.Reject != nil {
+		for row, violations := range m.Rejected() {
+			o.Reject(describe(m, row, violations))
+		}
+	}
+	if o.Rows == nil {
+		return nil
+	}
+	o.lines = o.lines[:0]
+	for row, fate := range m.Batch.Fates {
+		if fate == impl.Loaded {
+			o.lines = append(rowjson.AppendRow(o.lines, o.Model.Fields, m.Batch.Vectors, row), '\n')
+		}
+	}
+	_, err := o.Rows.Write(o.lines)
+	return err
+}
+
+func describe(m pipeline.Mapped, row int, violations []impl.Violation) Rejected {
+	rejected := Rejected{Row: m.Block.RowNumber(row), Raw: string(m.Block.Raw.Raw(row))}
+	for _, v := range violations {
+		rule := m.Rules[v.Rule]
+		described := Violation{Rule: rule.ID, Field: rule.Field, Message: strings.Clone(v.Message)}
+		if v.HasValue {
+			described.Value = new(strings.Clone(v.Value))
+		}
+		rejected.Errors = append(rejected.Errors, described)
+	}
+	return rejected
+}
+
+// discard is an output, and a file, that keeps only the one chunk's outcome.
+type discard struct{ chunk pipeline.Chunk }
+
+func (d *discard) Create(pipeline.FileID) (store.Writer, error) { return d, nil }
+func (d *discard) Done(chunk pipeline.Chunk) error              { d.chunk = chunk; return nil }
+func (d *discard) Write(b []byte) (int, error)                  { return len(b), nil }
+func (d *discard) Commit() error                                { return nil }
+func (d *discard) Abort()                                       {}

@@ -1,0 +1,79 @@
+// Package hive spells partition values as directory names, in the way that Hive, Spark, DuckDB and Arrow read them.
+package hive
+
+import (
+	"bytes"
+	"net/url"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/rowjson"
+)
+
+const nullValue = "__HIVE_DEFAULT_PARTITION__"
+
+// LongestSegment is the most bytes that common file systems allow in a directory's name.
+const LongestSegment = 255
+
+// AppendSegment appends name=value for one row of a flat vector.
+func AppendSegment(dst []byte, name string, v *column.Vector, row int) []byte {
+	dst = append(appendEscaped(dst, name), '=')
+	if !v.Valid[row] {
+		return append(dst, nullValue...)
+	}
+	if v.Type.Kind == column.String {
+		return appendEscaped(dst, v.Strings[row])
+	}
+	var room [48]byte
+	text := rowjson.AppendText(room[:0], v, row)
+	if t := bytes.IndexByte(text, 'T'); t >= 0 && v.Type.Kind.IsTemporal() {
+		text[t] = ' '
+		text = bytes.TrimSuffix(text, []byte("Z"))
+	}
+	return appendEscaped(dst, column.Borrow(text))
+}
+
+func appendEscaped(dst []byte, text string) []byte {
+	// A string that readers would take for a null has its first letter escaped, and Windows drops a last dot or space.
+	looksNull := text == nullValue || strings.EqualFold(text, "null")
+	for i := range len(text) {
+		c := text[i]
+		if c < ' ' || strings.IndexByte("\"#%'*/:<=>?[\\]^{|\x7f", c) >= 0 ||
+			i == 0 && looksNull || i == len(text)-1 && (c == '.' || c == ' ') {
+			const hex = "0123456789ABCDEF"
+			dst = append(dst, '%', hex[c>>4], hex[c&15])
+		} else {
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+// Value is one partition column's value as text.
+type Value struct {
+	Name, Text string
+	Null       bool
+}
+
+// Parse returns the values in a path's name=value directories.
+func Parse(path string) []Value {
+	var values []Value
+	for segment := range strings.SplitSeq(path, "/") {
+		name, text, ok := strings.Cut(segment, "=")
+		switch {
+		case !ok:
+		case text == nullValue:
+			values = append(values, Value{Name: unescape(name), Null: true})
+		default:
+			values = append(values, Value{Name: unescape(name), Text: unescape(text)})
+		}
+	}
+	return values
+}
+
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}

@@ -1,0 +1,166 @@
+package parquetw
+
+import (
+	"encoding/binary"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// Filler copies rows out of vectors into pieces. One worker owns it.
+type Filler struct {
+	present    []int32
+	reps, defs []byte
+}
+
+// Fill replaces p's contents with the given rows of vectors, which are the schema's fields. A field that is not
+// nullable must have a value in each of those rows.
+func (f *Filler) Fill(p *Piece, s *Schema, vectors []*column.Vector, rows []int32) {
+	p.reset(len(rows))
+	for i := range s.leaves {
+		l := &s.leaves[i]
+		vector, present := vectors[l.field], rows
+		if l.flat() {
+			p.endPart()
+			if l.maxDef > 0 {
+				present = f.markPresent(p.extend(len(rows)), vector.Valid, rows)
+			}
+			p.endPart()
+		} else {
+			vector = f.shredRows(p, l, vector, rows)
+			present = f.present
+		}
+		p.appendValues(l, vector, present)
+		p.endPart()
+	}
+	p.seal()
+}
+
+// markPresent writes a flat column's definition levels, and returns the rows that have a value. It does not branch,
+// since nulls often come at random.
+func (f *Filler) markPresent(defs []byte, valid []bool, rows []int32) []int32 {
+	if cap(f.present) < len(rows) {
+		f.present = make([]int32, len(rows))
+	}
+	present, defs, n := f.present[:len(rows)], defs[:len(rows)], 0
+	for i, row := range rows {
+		var def byte
+		if valid[row] {
+			def = 1
+		}
+		defs[i], present[n] = def, row
+		n += int(def)
+	}
+	return present[:n]
+}
+
+// shredRows writes a nested leaf's levels. It returns the leaf's vector, and leaves its rows that have a value in
+// f.present.
+func (f *Filler) shredRows(p *Piece, l *leaf, vector *column.Vector, rows []int32) *column.Vector {
+	f.present, f.reps, f.defs = f.present[:0], f.reps[:0], f.defs[:0]
+	for _, row := range rows {
+		f.shred(l.path, vector, row, 0, 0, 0)
+	}
+	if l.maxRep > 0 {
+		p.data = append(p.data, f.reps...)
+	}
+	p.endPart()
+	if l.maxDef > 0 {
+		p.data = append(p.data, f.defs...)
+	}
+	p.endPart()
+	for _, step := range l.path[:len(l.path)-1] {
+		vector = vector.Children[step.child]
+	}
+	return vector
+}
+
+// shred follows one value down a path. depth counts the lists above it, and rep is the level at which it repeats.
+func (f *Filler) shred(path []step, vector *column.Vector, row int32, rep, def, depth byte) {
+	for ; ; path, vector = path[1:], vector.Children[path[0].child] {
+		if path[0].nullable {
+			if !vector.Valid[row] {
+				break
+			}
+			def++
+		}
+		if len(path) == 1 {
+			f.present = append(f.present, row)
+			break
+		}
+		if path[0].repeated {
+			first, end := vector.Offsets[row], vector.Offsets[row+1]
+			if first == end {
+				break
+			}
+			def++
+			depth++
+			for ; first < end-1; first++ {
+				f.shred(path[1:], vector.Children[path[0].child], first, rep, def, depth)
+				rep = depth
+			}
+			row = first
+		}
+	}
+	f.reps, f.defs = append(f.reps, rep), append(f.defs, def)
+}
+
+func (p *Piece) appendValues(l *leaf, v *column.Vector, rows []int32) {
+	if l.physical == physicalBytes {
+		p.appendStrings(v.Strings, rows)
+		return
+	}
+	out := p.extend(len(rows) * l.physical.width())
+	switch {
+	case l.typ.Kind == column.Decimal:
+		gatherDecimals(out, l.physical, v, rows)
+	case l.physical == physicalInt32:
+		gather(column.Numbers[int32](out), v.Int32s, rows)
+	case l.physical == physicalInt64:
+		gather(column.Numbers[int64](out), v.Int64s, rows)
+	case l.physical == physicalFloat32:
+		gather(column.Numbers[float32](out), v.Float32s, rows)
+	case l.physical == physicalFloat64:
+		gather(column.Numbers[float64](out), v.Float64s, rows)
+	default:
+		for i, row := range rows {
+			var bit byte
+			if v.Bools[row] {
+				bit = 1
+			}
+			out[i] = bit
+		}
+	}
+}
+
+func gather[T column.Number](out, values []T, rows []int32) {
+	out = out[:len(rows)]
+	for i, row := range rows {
+		out[i] = values[row]
+	}
+}
+
+func gatherDecimals(out []byte, p physical, v *column.Vector, rows []int32) {
+	for i, row := range rows {
+		switch d := v.Decimals[row]; p {
+		case physicalInt32:
+			binary.LittleEndian.PutUint32(out[4*i:], uint32(d.Lo))
+		case physicalInt64:
+			binary.LittleEndian.PutUint64(out[8*i:], d.Lo)
+		default:
+			binary.BigEndian.PutUint64(out[16*i:], uint64(d.Hi))
+			binary.BigEndian.PutUint64(out[16*i+8:], d.Lo)
+		}
+	}
+}
+
+func (p *Piece) appendStrings(values []string, rows []int32) {
+	size := 4 * len(rows)
+	for _, row := range rows {
+		size += len(values[row])
+	}
+	out := p.extend(size)
+	for _, row := range rows {
+		binary.LittleEndian.PutUint32(out, uint32(len(values[row])))
+		out = out[4+copy(out[4:], values[row]):]
+	}
+}

@@ -1,0 +1,56 @@
+package pipeline
+
+import (
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/parquetw"
+)
+
+// rawSchema is the schema of raw chunks. A record is binary, since it has not been judged to be text.
+var rawSchema = sync.OnceValues(func() (*parquetw.Schema, error) {
+	return parquetw.NewSchema([]arrow.Field{
+		{Name: "row", Type: arrow.PrimitiveTypes.Int64},
+		{Name: "raw", Type: arrow.BinaryTypes.Binary},
+	}, "snappy")
+})
+
+var rawFile = &destination{role: Raw}
+
+// cutter packs blocks for Cut.
+type cutter struct {
+	packing
+	row, raw *column.Vector
+	arena    column.Arena
+	rows     []int32
+}
+
+func newCutter(r *run) *cutter {
+	return &cutter{
+		packing: packing{run: r},
+		row:     column.NewVector(column.Type{Kind: column.Int64}),
+		raw:     column.NewVector(column.Type{Kind: column.Binary}),
+	}
+}
+
+func (c *cutter) pack(b *feed.Block) ([]*parcel, error) {
+	c.arena.Reset()
+	c.row.Resize(b.Count)
+	c.raw.Resize(b.Count)
+	for i := range b.Count {
+		c.row.Int64s[i], c.raw.Strings[i] = b.RowNumber(i), c.arena.Copy(column.Borrow(b.Raw.Raw(i)))
+	}
+	c.rows = ascending(c.rows, b.Count)
+	var parcels []*parcel
+	for s := range spans(b, c.ChunkSize) {
+		p := &parcel{chunk: s.chunk}
+		p.fates[impl.Loaded] = int64(s.to - s.from)
+		c.copyRows(p, rawFile, []*column.Vector{c.row, c.raw}, c.rows[s.from:s.to])
+		parcels = append(parcels, p)
+	}
+	return parcels, nil
+}

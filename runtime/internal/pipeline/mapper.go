@@ -1,0 +1,171 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/unique"
+)
+
+const fates = int(impl.FailsFile) + 1
+
+// mapper packs blocks for Run: it maps them, settles each record's fate, and copies out the loaded and the rejected.
+type mapper struct {
+	packing
+	batch       *impl.Batch
+	rules       []impl.Rule
+	vectors     []*column.Vector // the stored ones
+	partitioner *partitioner
+	rejects     *rejects
+	keyVectors  [][]*column.Vector // for each unique check
+
+	keys    []unique.Key // for each record, one for each unique check
+	scratch []byte
+	rows    []int32
+	counts  []int64 // by rule
+}
+
+func newMapper(r *run) *mapper {
+	m := &mapper{packing: packing{run: r}, batch: impl.NewBatch(r.Model, r.Delivery), rejects: newRejects()}
+	m.vectors = pick(m.batch.Vectors, r.stored)
+	m.partitioner = newPartitioner(r.Model.Silver.PartitionBy, pick(m.batch.Vectors, r.partitioned))
+	m.rules = slices.Concat(r.Model.Rules, m.partitioner.rules())
+	m.counts = make([]int64, len(m.rules))
+	if r.Seen != nil || r.KeepKeys {
+		for _, check := range uniqueChecks(r.Model) {
+			m.keyVectors = append(m.keyVectors, pick(m.batch.Vectors, check.fields))
+		}
+	}
+	return m
+}
+
+func (m *mapper) pack(b *feed.Block) ([]*parcel, error) {
+	var parcels []*parcel
+	cuts := slices.Collect(spans(b, m.ChunkSize))
+	for _, s := range cuts {
+		parcels = append(parcels, &parcel{chunk: s.chunk})
+	}
+	if b.Count > 0 {
+		m.batch.Map(&b.Records)
+		m.partitioner.rejectOverlong(m.batch, len(m.Model.Rules))
+		m.hashKeys()
+	}
+	if m.Seen != nil || m.Observe != nil {
+		if err := m.turns.Take(b.Seq, func() error { return m.takeTurn(b, cuts, parcels) }); err != nil {
+			return nil, err
+		}
+	}
+	violations := m.batch.Violations
+	for i, s := range cuts {
+		end := 0
+		for end < len(violations) && int(violations[end].Row) < s.to {
+			end++
+		}
+		m.packLoaded(parcels[i], s)
+		m.packViolations(parcels[i], b, violations[:end])
+		violations = violations[end:]
+	}
+	return parcels, nil
+}
+
+func (m *mapper) hashKeys() {
+	if len(m.keyVectors) == 0 {
+		return
+	}
+	n := len(m.batch.Fates) * len(m.keyVectors)
+	m.keys = slices.Grow(m.keys[:0], n)[:n]
+	for row, fate := range m.batch.Fates {
+		if fate == impl.Loaded {
+			for i, vectors := range m.keyVectors {
+				m.keysOf(row)[i], m.scratch = unique.KeyOf(m.scratch, vectors, row)
+			}
+		}
+	}
+}
+
+func (m *mapper) keysOf(row int) []unique.Key {
+	return m.keys[row*len(m.keyVectors):][:len(m.keyVectors)]
+}
+
+// takeTurn does the work that must see the delivery's rows in order.
+func (m *mapper) takeTurn(b *feed.Block, spans []span, parcels []*parcel) error {
+	if m.Seen != nil {
+		for i, s := range spans {
+			parcels[i].repeats = make([]int64, len(m.Model.Checks))
+			for row := s.from; row < s.to; row++ {
+				if m.batch.Fates[row] == impl.Loaded && !m.Seen.admit(m.keysOf(row), parcels[i].repeats) {
+					m.batch.Fates[row] = impl.Dropped
+				}
+			}
+		}
+	}
+	if m.Observe == nil || b.Count == 0 {
+		return nil
+	}
+	return m.Observe(Mapped{Block: b, Batch: m.batch, Rules: m.rules})
+}
+
+func (m *mapper) packLoaded(p *parcel, s span) {
+	rows, n := slices.Grow(m.rows[:0], s.to-s.from)[:s.to-s.from], 0
+	for i, fate := range m.batch.Fates[s.from:s.to] {
+		rows[n] = int32(s.from + i)
+		if fate == impl.Loaded {
+			n++
+		}
+	}
+	m.rows, rows = rows, rows[:n]
+	for _, fate := range m.batch.Fates[s.from:s.to] {
+		p.fates[fate]++
+	}
+	if m.KeepKeys && len(m.keyVectors) > 0 {
+		p.keys = make([]byte, 0, n*keyBytes*len(m.keyVectors))
+		for _, row := range rows {
+			p.keys = appendKeys(p.keys, m.keysOf(int(row)))
+		}
+	}
+	for to, rows := range m.partitioner.group(rows) {
+		m.copyRows(p, to, m.vectors, rows)
+	}
+}
+
+var errorFile = &destination{role: Errors}
+
+// packViolations counts a span's violations and copies out the records that they reject.
+func (m *mapper) packViolations(p *parcel, b *feed.Block, violations []impl.Violation) {
+	if len(violations) == 0 {
+		return
+	}
+	m.rejects.reset(SourceFile(m.Delivery, b.Layout))
+	for row, own := range byRow(violations) {
+		for i := range own {
+			m.counts[own[i].Rule]++
+		}
+		if fate := m.batch.Fates[row]; fate >= impl.Rejected {
+			m.rejects.add(b.RowNumber(row), b.Raw.Raw(row), own, m.rules)
+			if fate == impl.FailsFile && p.fatal == "" {
+				p.fatal = describeFatal(b.RowNumber(row), own, m.rules)
+			}
+		}
+	}
+	p.violations = map[string]int64{}
+	for rule, count := range m.counts {
+		if count > 0 {
+			p.violations[m.rules[rule].ID] += count
+		}
+	}
+	clear(m.counts)
+	m.rows = ascending(m.rows, m.rejects.len())
+	m.copyRows(p, errorFile, m.rejects.vectors, m.rows)
+}
+
+func describeFatal(row int64, violations []impl.Violation, rules []impl.Rule) string {
+	v := violations[max(0, slices.IndexFunc(violations, func(v impl.Violation) bool { return rules[v.Rule].OnFail == impl.Fail }))]
+	message := fmt.Sprintf("row %d violates %s, which has on_fail: fail: %s", row, rules[v.Rule].ID, v.Message)
+	if v.HasValue {
+		message += fmt.Sprintf(" (the value is %.80q)", v.Value)
+	}
+	return message
+}

@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/hive"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/unique"
+)
+
+// mostKnownPartitions bounds a worker's memory of partitions.
+const mostKnownPartitions = 1 << 16
+
+// partitioner sorts one worker's loaded rows by partition.
+type partitioner struct {
+	names   []string
+	vectors []*column.Vector
+	known   map[string]*partition // by the identity of its values
+	present []*partition
+	scratch []byte
+}
+
+type partition struct {
+	destination
+	rows []int32 // of the block in hand
+}
+
+func newPartitioner(names []string, vectors []*column.Vector) *partitioner {
+	return &partitioner{names: names, vectors: vectors, known: map[string]*partition{}}
+}
+
+// rules returns one rule for each partition column.
+func (p *partitioner) rules() []impl.Rule {
+	rules := make([]impl.Rule, len(p.names))
+	for i, name := range p.names {
+		rules[i] = impl.Rule{ID: name + ".partition", Field: name, OnFail: impl.Quarantine, Message: fmt.Sprintf(
+			"is too long for a directory name of %d bytes; partition by something shorter", hive.LongestSegment)}
+	}
+	return rules
+}
+
+// rejectOverlong rejects the rows whose partition no file system could hold. Its rules are numbered from firstRule.
+func (p *partitioner) rejectOverlong(b *impl.Batch, firstRule int) {
+	before := len(b.Violations)
+	for i, v := range p.vectors {
+		if v.Type.Kind != column.String {
+			continue
+		}
+		surelyShort := (hive.LongestSegment-1)/3 - len(p.names[i]) // an escape takes three bytes
+		for row, value := range v.Strings {
+			if len(value) <= surelyShort || !v.Valid[row] || b.Fates[row] != impl.Loaded {
+				continue
+			}
+			if p.scratch = hive.AppendSegment(p.scratch[:0], p.names[i], v, row); len(p.scratch) > hive.LongestSegment {
+				b.Fates[row] = impl.Rejected
+				b.Violations = append(b.Violations, impl.Violation{
+					Row: int32(row), Rule: int32(firstRule + i), Value: value, HasValue: true, Message: p.rules()[i].Message,
+				})
+			}
+		}
+	}
+	if len(b.Violations) > before {
+		slices.SortStableFunc(b.Violations, func(a, b impl.Violation) int { return cmp.Compare(a.Row, b.Row) })
+	}
+}
+
+// group yields each partition's share of rows, in order of first appearance.
+func (p *partitioner) group(rows []int32) iter.Seq2[*destination, []int32] {
+	return func(yield func(*destination, []int32) bool) {
+		if len(rows) == 0 {
+			return
+		}
+		if len(p.known) > mostKnownPartitions {
+			clear(p.known)
+		}
+		if !slices.ContainsFunc(p.vectors, func(v *column.Vector) bool { return varies(v, rows) }) {
+			yield(&p.partitionOf(int(rows[0])).destination, rows)
+			return
+		}
+		p.present = p.present[:0]
+		for _, row := range rows {
+			own := p.partitionOf(int(row))
+			if len(own.rows) == 0 {
+				p.present = append(p.present, own)
+			}
+			own.rows = append(own.rows, row)
+		}
+		wanted := true
+		for _, own := range p.present {
+			wanted = wanted && yield(&own.destination, own.rows)
+			own.rows = own.rows[:0]
+		}
+	}
+}
+
+// varies may report true of a vector that is constant; that only costs time.
+func varies(v *column.Vector, rows []int32) bool {
+	switch {
+	case differ(v.Valid, rows):
+		return true
+	case !v.Valid[rows[0]]:
+		return false
+	case len(v.Strings) > 0:
+		return differ(v.Strings, rows)
+	case len(v.Int32s) > 0:
+		return differ(v.Int32s, rows)
+	case len(v.Int64s) > 0:
+		return differ(v.Int64s, rows)
+	}
+	return true
+}
+
+func differ[T comparable](values []T, rows []int32) bool {
+	first := values[rows[0]]
+	for _, row := range rows {
+		if values[row] != first {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *partitioner) partitionOf(row int) *partition {
+	p.scratch = p.scratch[:0]
+	for _, v := range p.vectors {
+		if v.Valid[row] {
+			p.scratch = unique.AppendIdentity(append(p.scratch, 1), v, row)
+		} else {
+			p.scratch = append(p.scratch, 0)
+		}
+	}
+	if own, ok := p.known[string(p.scratch)]; ok {
+		return own
+	}
+	own := &partition{destination: destination{role: Data}}
+	var path []byte
+	for i, v := range p.vectors {
+		if i > 0 {
+			path = append(path, '/')
+		}
+		path = hive.AppendSegment(path, p.names[i], v, row)
+		profile := metrics.Field{Nulls: 1}
+		if v.Valid[row] {
+			profile = metrics.Between(v, row, row)
+		}
+		own.values = append(own.values, profile)
+	}
+	own.partition = string(path)
+	p.known[string(p.scratch)] = own
+	return own
+}

@@ -1,0 +1,113 @@
+package pipeline
+
+import (
+	"iter"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/parquetw"
+)
+
+// errorsSchema is the one schema of every model's error files.
+var errorsSchema = sync.OnceValues(func() (*parquetw.Schema, error) {
+	text := arrow.BinaryTypes.String
+	return parquetw.NewSchema([]arrow.Field{
+		{Name: "source_file", Type: text},
+		{Name: "row", Type: arrow.PrimitiveTypes.Int64},
+		{Name: "raw", Type: text},
+		{Name: "errors", Type: arrow.ListOfNonNullable(arrow.StructOf(
+			arrow.Field{Name: "rule", Type: text},
+			arrow.Field{Name: "field", Type: text, Nullable: true},
+			arrow.Field{Name: "value", Type: text, Nullable: true},
+			arrow.Field{Name: "message", Type: text},
+		))},
+	}, "snappy")
+})
+
+// SourceFile names a delivery, or one member of it, as error files do.
+func SourceFile(delivery *impl.Delivery, layout *feed.Layout) string {
+	name := delivery.Path
+	if layout != nil && layout.Member != "" {
+		name += "!" + layout.Member
+	}
+	return strings.ToValidUTF8(name, "\uFFFD")
+}
+
+// rejects builds the rows of an error file.
+type rejects struct {
+	vectors                     []*column.Vector
+	sourceFile, row, raw, list  *column.Vector
+	rule, field, value, message *column.Vector
+	source                      string
+	arena                       column.Arena
+}
+
+func newRejects() *rejects {
+	text := column.Type{Kind: column.String}
+	violation := column.Type{Kind: column.Struct, Members: []column.Member{{Type: text}, {Type: text}, {Type: text}, {Type: text}}}
+	r := &rejects{
+		sourceFile: column.NewVector(text),
+		row:        column.NewVector(column.Type{Kind: column.Int64}),
+		raw:        column.NewVector(text),
+		list:       column.NewVector(column.Type{Kind: column.List, Elem: &violation}),
+	}
+	r.vectors = []*column.Vector{r.sourceFile, r.row, r.raw, r.list}
+	members := r.list.Children[0].Children
+	r.rule, r.field, r.value, r.message = members[0], members[1], members[2], members[3]
+	return r
+}
+
+func (r *rejects) reset(source string) {
+	for _, v := range r.vectors {
+		v.Reset()
+	}
+	r.arena.Reset()
+	r.source = source
+}
+
+func (r *rejects) len() int { return len(r.row.Int64s) }
+
+// add appends a record. It sets Valid only in the nullable columns, since the writer reads it nowhere else.
+func (r *rejects) add(row int64, raw []byte, violations []impl.Violation, rules []impl.Rule) {
+	r.sourceFile.Strings = append(r.sourceFile.Strings, r.source)
+	r.row.Int64s = append(r.row.Int64s, row)
+	r.raw.Strings = append(r.raw.Strings, r.arena.Keep(feed.AppendRawText(r.arena.Room(len(raw)), raw)))
+	for i := range violations {
+		v := &violations[i]
+		rule := &rules[v.Rule]
+		r.rule.Strings = append(r.rule.Strings, rule.ID)
+		r.field.Strings, r.field.Valid = append(r.field.Strings, rule.Field), append(r.field.Valid, rule.Field != "")
+		r.value.Strings, r.value.Valid = append(r.value.Strings, validText(v.Value)), append(r.value.Valid, v.HasValue)
+		r.message.Strings = append(r.message.Strings, validText(v.Message))
+	}
+	r.list.Offsets = append(r.list.Offsets, int32(len(r.rule.Strings)))
+}
+
+func validText(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
+
+// byRow yields each record's index with its violations.
+func byRow(violations []impl.Violation) iter.Seq2[int, []impl.Violation] {
+	return func(yield func(int, []impl.Violation) bool) {
+		for len(violations) > 0 {
+			end := 1
+			for end < len(violations) && violations[end].Row == violations[0].Row {
+				end++
+			}
+			if !yield(int(violations[0].Row), violations[:end]) {
+				return
+			}
+			violations = violations[end:]
+		}
+	}
+}
