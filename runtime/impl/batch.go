@@ -1,11 +1,27 @@
 package impl
 
-import "github.com/cupel-data/cupel/runtime/impl/column"
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
 
-// Mapper is a model's generated code, bound to one Batch.
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
+)
+
+// The ids of the rules that belong to no field and have no name in a model.
+const (
+	malformedRule = "record.malformed"
+	whereRule     = "record.where"
+)
+
+// Mapper is a model's generated code, bound to one Batch. Its methods are called in this order.
 type Mapper interface {
+	// Parse reads the fields that come from the source.
 	Parse()
+	// Derive evaluates the fields that have an expr.
 	Derive()
+	// Check applies where, the constraints and the rules.
 	Check()
 }
 
@@ -16,12 +32,179 @@ type Batch struct {
 	Vectors []*column.Vector
 	// Fates has an entry for every record.
 	Fates []Fate
-	// Violations are ordered by row. A filtered record has none.
+	// Violations are ordered by row, with at most one for a row and a rule. A filtered record has none.
 	Violations []Violation
+	// Env is what the mapper's SQL runs in.
+	Env *sqlfn.Env
+
+	model   *Model
+	mapper  Mapper
+	rules   map[string]int32
+	columns []*Column // the top-level ones
+	all     []*Column
+	records *Records
+
+	// settled marks the records that nothing more can be said about: malformed or filtered.
+	settled []bool
+	// nullified lists the values that broke a constraint with `on_fail: nullify`.
+	nullified []column.Ref
+
+	// fromStruct is set while the values are a struct's, which has no delivery behind it.
+	fromStruct bool
+	// lostInReading is set when a record was lost for a reason that a struct of its values would not show.
+	lostInReading bool
+
+	skips    []bool
+	sorted   []Violation
+	starts   []int32
+	lastRows []int32
 }
 
 // NewBatch returns a batch for records of one delivery.
-func NewBatch(model *Model, delivery *Delivery) *Batch { return &Batch{} }
+func NewBatch(model *Model, delivery *Delivery) *Batch {
+	b := &Batch{Env: newEnv(delivery), model: model, rules: make(map[string]int32, len(model.Rules))}
+	for i, rule := range model.Rules {
+		b.rules[rule.ID] = int32(i)
+	}
+	for i := range model.Fields {
+		field := &model.Fields[i]
+		c := newColumn(b, field, field.Name, column.NewVector(field.Type), nil)
+		c.index = i
+		b.columns, b.Vectors = append(b.columns, c), append(b.Vectors, c.Vector)
+	}
+	b.mapper = model.NewMapper(b)
+	return b
+}
+
+func newEnv(delivery *Delivery) *sqlfn.Env {
+	if delivery == nil {
+		delivery = new(Delivery)
+	}
+	return sqlfn.NewEnv(sqlfn.Delivery(*delivery))
+}
+
+// Column returns the model's field at that position.
+func (b *Batch) Column(index int) *Column { return b.columns[index] }
+
+// ruleIndex returns a rule's position in the model, or -1.
+func (b *Batch) ruleIndex(id string) int32 {
+	if i, ok := b.rules[id]; ok {
+		return i
+	}
+	return -1
+}
 
 // Map parses, derives, filters and checks the records.
-func (b *Batch) Map(records *Records) {}
+func (b *Batch) Map(records *Records) {
+	b.begin(records)
+	if records.Count == 0 {
+		for _, vector := range b.Vectors {
+			vector.Reset()
+		}
+		return
+	}
+	b.mapper.Parse()
+	b.mapper.Derive()
+	b.mapper.Check()
+	b.finish()
+}
+
+func (b *Batch) begin(records *Records) {
+	b.records, b.fromStruct, b.lostInReading = records, false, len(records.Malformed) > 0
+	b.Fates, b.settled = zeroed(b.Fates, records.Count), zeroed(b.settled, records.Count)
+	b.Violations, b.nullified = b.Violations[:0], b.nullified[:0]
+	b.Env.Reset(records.FirstRow, records.RowNumbers, &records.Rescued)
+	for _, c := range b.all {
+		c.cells, c.failed, c.unknown = nil, c.failed[:0], c.unknown[:0]
+	}
+	for _, m := range records.Malformed {
+		b.violate(Violation{Row: int32(m.Row), Rule: b.ruleIndex(malformedRule), Message: b.printable(m.Message)})
+		b.settled[m.Row] = true
+	}
+}
+
+func zeroed[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+var fateOf = [...]Fate{Nullify: Loaded, Warn: Loaded, Drop: Dropped, Quarantine: Rejected, Fail: FailsFile}
+
+// violate records a violation, with its rule's message if it has none, and applies the rule's action to the record.
+func (b *Batch) violate(v Violation) {
+	if b.settled[v.Row] {
+		return
+	}
+	if n := len(b.Violations); n > 0 && b.Violations[n-1].Row == v.Row && b.Violations[n-1].Rule == v.Rule {
+		return // a long list of bad elements
+	}
+	rule := &b.model.Rules[v.Rule]
+	if v.Message == "" {
+		v.Message = rule.Message
+	}
+	b.Violations = append(b.Violations, v)
+	b.Fates[v.Row] = max(b.Fates[v.Row], fateOf[rule.OnFail])
+}
+
+// printable returns s fit for a string column.
+func (b *Batch) printable(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
+
+// Nullify clears the values that broke a constraint with `on_fail: nullify`. It comes after all the constraints, so
+// that each of them judges the value, and before the rules, which judge what will be stored.
+func (b *Batch) Nullify() {
+	for _, value := range b.nullified {
+		value.Vector.Valid[value.Row] = false
+	}
+}
+
+// skipsFor marks the records on which SQL that reads these columns is not evaluated.
+func (b *Batch) skipsFor(reads []*Column) []bool {
+	if !slices.ContainsFunc(reads, func(c *Column) bool { return len(c.unknown) > 0 }) {
+		return b.settled
+	}
+	b.skips = append(b.skips[:0], b.settled...)
+	for _, c := range reads {
+		for _, row := range c.unknown {
+			b.skips[row] = true
+		}
+	}
+	return b.skips
+}
+
+// finish orders the violations, which were found column by column, by row. It drops those of filtered records, and
+// all but the first for a row and a rule.
+func (b *Batch) finish() {
+	if len(b.Violations) == 0 {
+		return
+	}
+	b.starts = zeroed(b.starts, len(b.Fates))
+	for i := range b.Violations {
+		b.starts[b.Violations[i].Row]++
+	}
+	var start int32
+	for row, count := range b.starts {
+		b.starts[row] = start
+		start += count
+	}
+	b.sorted = slices.Grow(b.sorted[:0], len(b.Violations))[:len(b.Violations)]
+	for i := range b.Violations {
+		at := &b.starts[b.Violations[i].Row]
+		b.sorted[*at] = b.Violations[i]
+		*at++
+	}
+
+	b.Violations = b.Violations[:0]
+	b.lastRows = zeroed(b.lastRows, len(b.model.Rules)) // counted from 1
+	for i := range b.sorted {
+		if v := &b.sorted[i]; b.Fates[v.Row] != Filtered && b.lastRows[v.Rule] != v.Row+1 {
+			b.lastRows[v.Rule] = v.Row + 1
+			b.Violations = append(b.Violations, *v)
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package emit
+
+import (
+	"strconv"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cupel-data/cupel/gen/internal/ir"
+)
+
+func (u *unit) mapperType() string    { return u.stem + "Mapper" }
+func (u *unit) newMapperFunc() string { return "new" + u.GoName + "Mapper" }
+
+func (u *unit) mapperMethod(name string, body []jen.Code) jen.Code {
+	return jen.Func().Params(jen.Id("m").Op("*").Id(u.mapperType())).Id(name).Params().Block(body...)
+}
+
+func (u *unit) column(index int) *jen.Statement { return jen.Id("m").Dot(u.columns[index]) }
+
+// eachColumn visits a top-level field and its members, each with the expression for its impl.Column.
+func (u *unit) eachColumn(top *ir.Field, visit func(f *ir.Field, column *jen.Statement)) {
+	var descend func(*ir.Field, jen.Code)
+	descend = func(f *ir.Field, column jen.Code) {
+		visit(f, jen.Add(column))
+		for _, member := range f.Fields {
+			descend(member, jen.Add(column).Dot("Member").Call(jen.Lit(member.Name)))
+		}
+	}
+	descend(top, u.column(top.Index))
+}
+
+// step is a method of the mapper that evaluates one SQL expression.
+type step struct {
+	name string
+	doc  []jen.Code
+	body []jen.Code
+}
+
+// emitMapper declares the batch mapper: Parse, Derive and Check, and a method for each SQL expression.
+func (u *unit) emitMapper(file *jen.File) {
+	u.emitMapperType(file)
+	var steps []step
+	call := func(name, doc string, body []jen.Code) jen.Code {
+		name = u.members.claim(name)
+		steps = append(steps, step{name, comment(name + " " + doc), body})
+		return jen.Id("m").Dot(name).Call()
+	}
+
+	var parse, derive, check []jen.Code
+	for _, f := range u.Fields {
+		if f.Expr == nil {
+			parse = append(append(parse, u.column(f.Index).Dot("Parse").Call()), u.defaults(f)...)
+		}
+	}
+	for _, f := range u.Derived {
+		derive = append(append(derive, call("derive"+f.GoName, "stores "+f.Expr.SQL, u.deriveBody(f))), u.defaults(f)...)
+	}
+	for i, filter := range u.Where {
+		check = append(check, call("where"+strconv.Itoa(i+1), "keeps the rows for which "+filter.SQL, u.filterBody(filter)))
+	}
+	check = append(check, u.constraintCalls()...)
+	for _, rule := range u.Rules {
+		check = append(check, call("check"+camel(rule.Name), "asks that "+rule.Check.SQL, u.ruleBody(rule)))
+	}
+
+	declare(file, nil, u.mapperMethod("Parse", parse))
+	declare(file, nil, u.mapperMethod("Derive", derive))
+	declare(file, nil, u.mapperMethod("Check", check))
+	for _, s := range steps {
+		declare(file, s.doc, u.mapperMethod(s.name, s.body))
+	}
+	for _, g := range u.globals {
+		declare(file, nil, jen.Var().Id(g.name).Op("=").Add(g.value))
+	}
+}
+
+func (u *unit) emitMapperType(file *jen.File) {
+	members := []jen.Code{jen.Id("batch").Op("*").Qual(implPkg, "Batch"), jen.Line()}
+	var k keyed
+	k.set("batch", jen.Id("b"))
+	for i, name := range u.columns {
+		members = append(members, jen.Id(name).Op("*").Qual(implPkg, "Column"))
+		k.set(name, jen.Id("b").Dot("Column").Call(jen.Lit(i)))
+	}
+	declare(file, comment(u.mapperType()+" maps a batch of records, one column at a time."),
+		jen.Type().Id(u.mapperType()).Struct(members...))
+	declare(file, nil,
+		jen.Func().Id(u.newMapperFunc()).Params(jen.Id("b").Op("*").Qual(implPkg, "Batch")).Qual(implPkg, "Mapper").Block(
+			jen.Return(jen.Op("&").Id(u.mapperType()).Add(lines(k...))),
+		))
+}
+
+func (u *unit) defaults(top *ir.Field) (calls []jen.Code) {
+	u.eachColumn(top, func(f *ir.Field, column *jen.Statement) {
+		if f.Default != nil {
+			calls = append(calls, column.Add(values(f)).Dot("Default").Call(stored(*f.Default)))
+		}
+	})
+	return calls
+}
+
+func (u *unit) constraintCalls() (calls []jen.Code) {
+	nullifies := false
+	for _, top := range u.Fields {
+		u.eachColumn(top, func(f *ir.Field, column *jen.Statement) {
+			for _, c := range constraints(f) {
+				calls = append(calls, jen.Add(column, c.call))
+				nullifies = nullifies || f.OnFail == ir.Nullify
+			}
+		})
+	}
+	if nullifies {
+		calls = append(calls, jen.Id("m").Dot("batch").Dot("Nullify").Call())
+	}
+	return calls
+}

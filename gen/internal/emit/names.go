@@ -1,0 +1,86 @@
+package emit
+
+import (
+	"go/token"
+	"go/types"
+	"path"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// names is a scope's identifiers.
+type names map[string]bool
+
+// claim returns name or, if that is taken or a keyword, name with underscores after it.
+func (n names) claim(name string) string {
+	for n[name] || token.IsKeyword(name) {
+		name += "_"
+	}
+	n[name] = true
+	return name
+}
+
+// unexported lowers the first word of a Go name: MMSI is mmsi, and URLPath is urlPath.
+func unexported(name string) string {
+	runes := []rune(name)
+	for i, r := range runes {
+		if !unicode.IsUpper(r) || i > 0 && i+1 < len(runes) && unicode.IsLower(runes[i+1]) {
+			break
+		}
+		runes[i] = unicode.ToLower(r)
+	}
+	if token.IsExported(string(runes)) { // some capitals have no small form
+		return "_" + name
+	}
+	return string(runes)
+}
+
+// camel joins the letters and digits of text into the end of a Go name.
+func camel(text string) string {
+	var name strings.Builder
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		runes := []rune(word)
+		runes[0] = unicode.ToUpper(runes[0])
+		name.WriteString(string(runes))
+	}
+	return name.String()
+}
+
+// importFunctions names the packages of users' functions, so that no name in generated code hides them.
+func (u *unit) importFunctions(file *jen.File) {
+	taken := names{}
+	for _, name := range strings.Fields("m env row skip rule filter init main math regexp sync time") {
+		taken[name] = true
+	}
+	for _, name := range importNames {
+		taken[name] = true
+	}
+	for _, name := range types.Universe.Names() {
+		taken[name] = true
+	}
+	aliased := map[string]bool{}
+	for _, function := range u.Functions {
+		if aliased[function.Package] {
+			continue
+		}
+		aliased[function.Package] = true
+		folder := function.Package
+		if _, err := strconv.Atoi(strings.TrimPrefix(path.Base(folder), "v")); err == nil {
+			folder = path.Dir(folder)
+		}
+		// With no digits, the alias is none of the variables of compiled SQL.
+		alias := strings.Map(func(r rune) rune {
+			if r = unicode.ToLower(r); 'a' <= r && r <= 'z' {
+				return r
+			}
+			return -1
+		}, path.Base(folder))
+		if alias == "" {
+			alias = "functions"
+		}
+		file.ImportAlias(function.Package, taken.claim(alias))
+	}
+}

@@ -1,0 +1,128 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// constraint is one key that judges a field: its rule, and the call on the field's impl.Column that applies it.
+type constraint struct {
+	key, message string
+	call         jen.Code
+}
+
+func constraints(f *ir.Field) []constraint {
+	var all []constraint
+	add := func(key, message string, call jen.Code) { all = append(all, constraint{key, message, call}) }
+	if f.Required {
+		add("required", "must have a value", jen.Dot("Required").Call())
+	}
+	if f.Min != nil {
+		add("min", "must be at least "+f.Min.Text, values(f).Dot("Min").Call(stored(*f.Min)))
+	}
+	if f.Max != nil {
+		add("max", "must be at most "+f.Max.Text, values(f).Dot("Max").Call(stored(*f.Max)))
+	}
+	if n := f.MinLength; n != nil {
+		add("min_length", "must have at least "+length(f, *n), jen.Dot("MinLength").Call(jen.Lit(*n)))
+	}
+	if n := f.MaxLength; n != nil {
+		add("max_length", "must have at most "+length(f, *n), jen.Dot("MaxLength").Call(jen.Lit(*n)))
+	}
+	if f.Pattern != "" {
+		add("pattern", "must match "+f.Pattern, jen.Dot("Pattern").Call(regexpLiteral(f.AnchoredPattern())))
+	}
+	if len(f.Enum) > 0 {
+		var allowed []jen.Code
+		for _, l := range slices.SortedStableFunc(slices.Values(f.Enum), compareLiterals) {
+			allowed = append(allowed, stored(l))
+		}
+		add("enum", "must be one of "+enumText(f.Enum), values(f).Dot("OneOf").Call(wrapped(allowed)...))
+	}
+	return all
+}
+
+// values selects a column's typed values.
+func values(f *ir.Field) *jen.Statement { return jen.Dot(kinds[f.Leaf().Kind].values).Call() }
+
+func regexpLiteral(pattern string) jen.Code {
+	if strconv.CanBackquote(pattern) {
+		return jen.Id("`" + pattern + "`")
+	}
+	return jen.Lit(pattern)
+}
+
+func length(f *ir.Field, n int) string {
+	noun := "item"
+	switch f.Type.Kind {
+	case column.String:
+		noun = "character"
+	case column.Binary:
+		noun = "byte"
+	}
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// enumText is kept short, since every rejected row carries it.
+func enumText(enum []ir.Literal) string {
+	const most = 12
+	var texts []string
+	for _, l := range enum[:min(len(enum), most)] {
+		texts = append(texts, l.Text)
+	}
+	if len(enum) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(enum)-most)
+	}
+	return strings.Join(texts, ", ")
+}
+
+// rulesLiteral lists everything that a record can violate. Package impl finds each rule by its id.
+func (u *unit) rulesLiteral() jen.Code {
+	var items []jen.Code
+	add := func(id, field string, onFail ir.Action, message string) {
+		var k keyed
+		k.text("ID", id)
+		k.text("Field", field)
+		k.set("OnFail", action(onFail))
+		k.text("Message", message)
+		items = append(items, jen.Values(k...))
+	}
+	add("record.malformed", "", ir.Quarantine, "")
+	if slices.ContainsFunc(u.Where, func(e *ir.Expr) bool { return e.CanFail() }) {
+		add("record.where", "", ir.Quarantine, "")
+	}
+	for _, top := range u.Fields {
+		making := ".parse"
+		if top.Expr != nil {
+			making = ".expr"
+		}
+		for f := range everyField([]*ir.Field{top}) {
+			add(f.Path+making, f.Path, f.OnFail, "")
+			for _, c := range constraints(f) {
+				add(f.Path+"."+c.key, f.Path, f.OnFail, c.message)
+			}
+		}
+	}
+	for _, rule := range u.Rules {
+		var field string
+		if reads := rule.Check.Reads; len(reads) == 1 {
+			field = reads[0].Path
+		}
+		message := "must satisfy " + strings.TrimSpace(rule.Check.SQL)
+		if rule.Description != "" {
+			message = strings.TrimSpace(rule.Description)
+		}
+		add(rule.Name, field, rule.OnFail, message)
+	}
+	return jen.Index().Qual(implPkg, "Rule").Add(lines(items...))
+}

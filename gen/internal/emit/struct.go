@@ -1,0 +1,68 @@
+package emit
+
+import (
+	"iter"
+	"strings"
+	"unicode"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cupel-data/cupel/gen/internal/ir"
+)
+
+// everyField yields the fields and, after each, its members at any depth.
+func everyField(fields []*ir.Field) iter.Seq[*ir.Field] {
+	return func(yield func(*ir.Field) bool) {
+		for _, f := range fields {
+			if !yield(f) {
+				return
+			}
+			for member := range everyField(f.Fields) {
+				if !yield(member) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// nullable reports whether a loaded record can have a null in f, under a parent that is not null.
+func nullable(f *ir.Field) bool { return !f.NeverNull() || f.OnFail < ir.Drop }
+
+// emitStruct declares the record's struct, and one for each struct inside it.
+func (u *unit) emitStruct(file *jen.File) {
+	doc := comment(u.GoName+" is a record of the model "+u.Name+", from "+u.File+".", u.Description)
+	declare(file, doc, structType(u.GoName, u.Fields))
+	for f := range everyField(u.Fields) {
+		if f.GoStruct != "" {
+			doc := comment(f.GoStruct + " is the struct in the field " + f.Path + " of [" + u.GoName + "].")
+			declare(file, doc, structType(f.GoStruct, f.Fields))
+		}
+	}
+}
+
+func structType(name string, fields []*ir.Field) jen.Code {
+	var body []jen.Code
+	for _, f := range fields {
+		body = append(body, comment(f.Description)...)
+		body = append(body, jen.Id(f.GoName).Add(goType(f.Type, f.GoStruct, nullable(f))).Tag(jsonTag(f)))
+	}
+	return jen.Type().Id(name).Struct(body...)
+}
+
+// jsonTag is nil for a name that encoding/json cannot take from a tag.
+func jsonTag(f *ir.Field) map[string]string {
+	unfit := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("!#$%&()*+-./:;<=>?@[]^_{|}~ ", r)
+	}
+	switch {
+	case f.Omit:
+		return map[string]string{"json": "-"}
+	case f.Name == "-":
+		return map[string]string{"json": "-,"}
+	case strings.ContainsFunc(f.Name, unfit):
+		return nil
+	default:
+		return map[string]string{"json": f.Name}
+	}
+}

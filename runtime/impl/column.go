@@ -1,0 +1,182 @@
+package impl
+
+import (
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// ruleKind is one of the ways in which a field can be at fault.
+type ruleKind uint8
+
+const (
+	ruleParse ruleKind = iota
+	ruleExpr
+	ruleRequired
+	ruleMin
+	ruleMax
+	ruleMinLength
+	ruleMaxLength
+	rulePattern
+	ruleEnum
+	ruleKinds
+)
+
+var ruleSuffixes = [ruleKinds]string{
+	".parse", ".expr", ".required", ".min", ".max", ".min_length", ".max_length", ".pattern", ".enum",
+}
+
+// Column is a field's values in a batch, with the loops that read and judge them. A nested field is a tree of
+// columns, in which the values of a list or a map share its rules.
+type Column struct {
+	*column.Vector
+
+	batch *Batch
+	field *Field
+	index int              // in Model.Fields, for a top-level column
+	rules [ruleKinds]int32 // positions in Model.Rules
+
+	parent  *Column
+	values  *Column   // of a list or a map
+	members []*Column // of a struct
+
+	reader reader
+	// cells is the text that the values were read from, or nil.
+	cells *column.Cells
+	// failed marks the values that could not be read or derived. It is empty when there are none.
+	failed []bool
+	// unknown lists, in a top-level column, the records that such a failure has cost. SQL is not evaluated on them.
+	unknown []int32
+
+	pattern *regexp.Regexp
+	// once is set while one value is derived for all rows, and onceError is why that failed.
+	once      bool
+	onceError string
+}
+
+func newColumn(b *Batch, field *Field, path string, vector *column.Vector, parent *Column) *Column {
+	c := &Column{Vector: vector, batch: b, field: field, parent: parent}
+	for kind, suffix := range ruleSuffixes {
+		c.rules[kind] = b.ruleIndex(path + suffix)
+	}
+	if vector.Type.Elem != nil {
+		c.values = newColumn(b, field, path, vector.Children[len(vector.Children)-1], c)
+	}
+	for i := range vector.Type.Members {
+		member := &field.Members[i]
+		c.members = append(c.members, newColumn(b, member, path+"."+member.Name, vector.Children[i], c))
+	}
+	b.all = append(b.all, c)
+	return c
+}
+
+// Member returns a member of the struct that c is, or that its lists and maps hold.
+func (c *Column) Member(name string) *Column {
+	members := c.leaf().members
+	return members[slices.IndexFunc(members, func(m *Column) bool { return m.field.Name == name })]
+}
+
+// leaf returns the column without the lists and maps around it.
+func (c *Column) leaf() *Column {
+	for c.values != nil {
+		c = c.values
+	}
+	return c
+}
+
+// record returns the record that value i belongs to.
+func (c *Column) record(i int) int32 {
+	for ; c.parent != nil; c = c.parent {
+		if offsets := c.parent.Offsets; offsets != nil {
+			i = sort.Search(len(offsets), func(row int) bool { return int(offsets[row]) > i }) - 1
+		}
+	}
+	return int32(i)
+}
+
+func (c *Column) hasFailed(i int) bool { return i < len(c.failed) && c.failed[i] }
+
+func (c *Column) markFailed(i int) {
+	if n := len(c.failed); i >= n {
+		c.failed = slices.Grow(c.failed, i+1-n)[:i+1]
+		clear(c.failed[n:])
+	}
+	c.failed[i] = true
+}
+
+// fail records that value i could not be made, and is null. Where that costs the record, SQL has nothing more to say
+// about it; where the record is kept, SQL sees the null that will be stored.
+func (c *Column) fail(kind ruleKind, i int, message string) {
+	c.markFailed(i)
+	v := Violation{Row: c.record(i), Rule: c.rules[kind], Message: c.batch.printable(message)}
+	if c.cells != nil {
+		v.Value, v.HasValue = c.batch.printable(c.cells.Text(i)), true
+	}
+	c.batch.violate(v)
+	if c.batch.model.Rules[v.Rule].OnFail >= Drop {
+		for c.parent != nil {
+			c = c.parent
+		}
+		c.unknown, c.batch.lostInReading = append(c.unknown, v.Row), true
+	}
+}
+
+// violate records that value i breaks a constraint.
+func (c *Column) violate(kind ruleKind, i int) {
+	b, rule := c.batch, c.rules[kind]
+	v := Violation{Row: c.record(i), Rule: rule}
+	v.Value, v.HasValue = c.text(i)
+	b.violate(v)
+	if b.model.Rules[rule].OnFail == Nullify {
+		b.nullified = append(b.nullified, column.Ref{Vector: c.Vector, Row: i})
+	}
+}
+
+// text returns value i as it was delivered or, failing that, as it is printed.
+func (c *Column) text(i int) (string, bool) {
+	if !c.Valid[i] {
+		return "", false
+	}
+	if c.cells != nil && c.cells.Spans[i].Len > 0 && c.Type.Kind != column.Binary {
+		if text := c.cells.Text(i); c.cells.ValidUTF8 || utf8.ValidString(text) {
+			return text, true
+		}
+	}
+	const longestNumber = 64
+	arena := c.batch.Env.Arena
+	room := arena.Room(longestNumber)
+	switch c.Type.Kind {
+	case column.String:
+		return c.Strings[i], true
+	case column.Binary:
+		room = arena.Room(base64.StdEncoding.EncodedLen(len(c.Strings[i])))
+		room = base64.StdEncoding.AppendEncode(room, column.Lend(c.Strings[i]))
+	case column.Bool:
+		room = strconv.AppendBool(room, c.Bools[i])
+	case column.Int8, column.Int16, column.Int32:
+		room = strconv.AppendInt(room, int64(c.Int32s[i]), 10)
+	case column.Int64:
+		room = strconv.AppendInt(room, c.Int64s[i], 10)
+	case column.Float32:
+		room = scalar.AppendFloat(room, float64(c.Float32s[i]), 32)
+	case column.Float64:
+		room = scalar.AppendFloat(room, c.Float64s[i], 64)
+	case column.Decimal:
+		room = scalar.AppendDecimal(room, c.Decimals[i], c.Type.Scale)
+	case column.Date:
+		room = scalar.AppendDate(room, c.Int32s[i])
+	case column.Timestamp:
+		room = scalar.AppendTimestamp(room, c.Int64s[i])
+	case column.TimestampNTZ:
+		room = scalar.AppendTimestampNTZ(room, c.Int64s[i])
+	default:
+		return "", false
+	}
+	return arena.Keep(room), true
+}

@@ -1,0 +1,68 @@
+package impl
+
+// Condition is a rule, or a filter of where, while the mapper evaluates it.
+type Condition struct {
+	// Skips marks the rows on which it is not evaluated.
+	Skips []bool
+
+	batch         *Batch
+	rule          int32
+	subject       *Column // the only column read, if there is just one
+	isFilter      bool
+	readsDelivery bool
+}
+
+// Rule starts the named rule, which reads the given columns.
+func (b *Batch) Rule(name string, reads ...*Column) Condition {
+	c := Condition{Skips: b.skipsFor(reads), batch: b, rule: b.ruleIndex(name)}
+	if len(reads) == 1 {
+		c.subject = reads[0]
+	}
+	return c
+}
+
+// Where starts a filter that reads the given columns.
+func (b *Batch) Where(reads ...*Column) Condition {
+	c := b.Rule(whereRule, reads...)
+	c.isFilter = true
+	return c
+}
+
+// ReadingDelivery returns c as a condition that reads pseudo-columns, which a struct does not have.
+func (c Condition) ReadingDelivery() Condition {
+	c.readsDelivery = true
+	if c.batch.fromStruct {
+		c.Skips = nil
+	}
+	return c
+}
+
+// Unmet records that the condition is FALSE or NULL. A filter then removes the record, whatever else is wrong with it.
+func (c *Condition) Unmet(row int) {
+	b := c.batch
+	if c.isFilter {
+		b.Fates[row], b.settled[row] = Filtered, true
+	} else {
+		c.violate(row, "")
+	}
+	if c.readsDelivery && (c.isFilter || b.model.Rules[c.rule].OnFail >= Drop) {
+		b.lostInReading = true
+	}
+}
+
+// Fail records a run-time error. The condition has no answer, so the record is rejected even by a rule that would
+// only have warned.
+func (c *Condition) Fail(row int, message string) {
+	b := c.batch
+	c.violate(row, b.printable(message))
+	b.Fates[row] = max(b.Fates[row], Rejected)
+	b.lostInReading = b.lostInReading || c.readsDelivery
+}
+
+func (c *Condition) violate(row int, message string) {
+	v := Violation{Row: int32(row), Rule: c.rule, Message: message}
+	if c.subject != nil {
+		v.Value, v.HasValue = c.subject.text(row)
+	}
+	c.batch.violate(v)
+}

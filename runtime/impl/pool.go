@@ -1,0 +1,104 @@
+package impl
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cupel-data/cupel/runtime/impl/bind"
+	"github.com/cupel-data/cupel/runtime/record"
+)
+
+// Pool serves the methods of a model's struct. They run the model's mapper on a batch of one record, so they cannot
+// disagree with a load. It is safe for concurrent use.
+type Pool struct {
+	Model *Model
+	idle  sync.Pool
+}
+
+// single is a batch of one record.
+type single struct {
+	*Batch
+	raw    rawCutter
+	cursor bind.Cursor
+}
+
+func (p *Pool) get(delivery *Delivery) *single {
+	s, ok := p.idle.Get().(*single)
+	if !ok {
+		return &single{Batch: NewBatch(p.Model, delivery), raw: newRawCutter(p.Model)}
+	}
+	arena := s.Env.Arena
+	s.Env = newEnv(delivery)
+	s.Env.Arena = arena
+	return s
+}
+
+// Read is FromRawRecord. It leaves to Validate a record whose faults all show in the struct, and otherwise gives the
+// whole verdict.
+func (p *Pool) Read(raw record.RawRecord, fields func(*bind.Cursor)) error {
+	path, captures := raw.Origin()
+	s := p.get(&Delivery{Path: path, Captures: captures})
+	defer p.idle.Put(s)
+
+	s.begin(s.raw.cut(raw))
+	s.mapper.Parse()
+	s.mapper.Derive()
+	// Check may nullify, and Validate must start from the same values.
+	s.cursor.Load(s.Vectors, 0, fields)
+	s.mapper.Check()
+	s.finish()
+	if !s.lostInReading {
+		return nil
+	}
+	return s.verdict()
+}
+
+// Validate judges the struct that fields binds, and nullifies in it what the model says to.
+func (p *Pool) Validate(fields func(*bind.Cursor)) error {
+	s := p.get(nil)
+	defer p.idle.Put(s)
+
+	s.begin(&Records{Count: 1, FirstRow: 1})
+	s.fromStruct = true
+	for _, vector := range s.Vectors {
+		vector.Reset()
+	}
+	misfits := s.cursor.Store(s.Vectors, fields)
+	for _, misfit := range misfits {
+		c := s.all[slices.IndexFunc(s.all, func(c *Column) bool { return c.Vector == misfit.Vector })]
+		c.fail(c.makingRule(), misfit.Row, misfit.Message)
+	}
+	s.mapper.Check()
+	s.finish()
+	if s.Fates[0] == Loaded && len(s.nullified)+len(misfits) > 0 {
+		s.cursor.Load(s.Vectors, 0, fields)
+	}
+	return s.verdict()
+}
+
+// makingRule is the rule that a value violates when it cannot be made.
+func (c *Column) makingRule() ruleKind {
+	if c.rules[ruleParse] >= 0 {
+		return ruleParse
+	}
+	return ruleExpr
+}
+
+func (s *single) verdict() error {
+	switch s.Fates[0] {
+	case Loaded:
+		return nil
+	case Filtered:
+		return record.ErrFiltered
+	}
+	violations := make(record.Violations, len(s.Violations))
+	for i, v := range s.Violations {
+		rule := s.model.Rules[v.Rule]
+		violations[i] = record.Violation{
+			Rule: rule.ID, Field: rule.Field, OnFail: rule.OnFail.String(),
+			Value: record.Null[string]{Value: strings.Clone(v.Value), Valid: v.HasValue}, Message: strings.Clone(v.Message),
+		}
+	}
+	return violations
+}
