@@ -137,3 +137,6 @@ func (t Text) through(last Text) Text {
 	t.Damaged = true
 	return t
 }
+
+// SingleQuoted reports whether the scalar was written in single quotes.
+func (t Text) SingleQuoted() bool { return t.quote == '\'' }

@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+)
+
+func defineGenerate(flags *pflag.FlagSet) func(call) error {
+	p := defineProject(flags)
+	return func(c call) error {
+		if len(c.args) > 0 {
+			return usagef("generate takes no arguments, and got %q: name the models' directory with --models", c.args[0])
+		}
+		models, err := p.models()
+		if err != nil {
+			return err
+		}
+		if len(models) == 0 {
+			fmt.Fprintf(c.stderr, "modelgen: warning: %s holds no *.yaml, so the registry is empty\n", p.modelsDir)
+		}
+		files, err := p.generate(models)
+		if err != nil {
+			return err
+		}
+		changes, err := planChanges(p.outDir, files)
+		if err != nil {
+			return err
+		}
+		for _, change := range changes {
+			if err := change.apply(); err != nil {
+				return err
+			}
+			if change.content == nil {
+				fmt.Fprintf(c.stderr, "modelgen: removed %s, which no model generates\n", filepath.ToSlash(change.path))
+			}
+		}
+		return nil
+	}
+}

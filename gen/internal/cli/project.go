@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"go/token"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/gen/internal/emit"
+	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/gen/internal/spec"
+)
+
+// languageSchema is the file from which editors complete a model.
+const languageSchema = "model.schema.json"
+
+// project is a models directory and the package that is generated from it.
+type project struct {
+	modelsDir, outDir string
+	limits            spec.Limits
+}
+
+// defineProject declares the flags that every command which reads models has.
+func defineProject(flags *pflag.FlagSet) *project {
+	p, defaults := &project{}, spec.Limits{}.WithDefaults()
+	flags.StringVar(&p.modelsDir, "models", "models", "read the models in `DIR` and below it")
+	flags.StringVar(&p.outDir, "out", "generated", "write the package to `DIR`")
+	flags.IntVar(&p.limits.Nesting, "max-nesting", defaults.Nesting, "let YAML, types and SQL nest `N` deep")
+	flags.IntVar(&p.limits.AliasValues, "max-alias-values", defaults.AliasValues,
+		"let YAML aliases add `N` values to a file")
+	return p
+}
+
+// models loads and checks the project's models.
+func (p *project) models() ([]*ir.Model, error) {
+	if p.limits.Nesting < 1 || p.limits.AliasValues < 1 {
+		return nil, usagef("--max-nesting and --max-alias-values must be at least 1")
+	}
+	switch info, err := os.Stat(p.modelsDir); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, usagef("there is no directory %q: run modelgen in the module's root, or give --models", p.modelsDir)
+	case err != nil:
+		return nil, err
+	case !info.IsDir():
+		return nil, usagef("%s is a file: --models takes the directory that holds the models", p.modelsDir)
+	}
+	models, err := ir.Load(p.modelsDir, p.limits)
+	if errors.As(err, new(*fs.PathError)) {
+		return nil, fmt.Errorf("reading the models in %s: %w", p.modelsDir, err)
+	}
+	return models, err
+}
+
+// generate returns every file of the generated package, by name. It neither reads nor writes the package's directory.
+func (p *project) generate(models []*ir.Model) (map[string][]byte, error) {
+	if p.outDir == "" {
+		return nil, usagef("--out needs a directory")
+	}
+	out, err := filepath.Abs(p.outDir)
+	if err != nil {
+		return nil, err
+	}
+	modelsDir, err := filepath.Abs(p.modelsDir)
+	if err != nil {
+		return nil, err
+	}
+	if relative, err := filepath.Rel(out, modelsDir); err == nil { // there is none between two drives
+		modelsDir = relative
+	}
+	files, err := emit.Package(models, emit.Options{Package: packageName(out), ModelsDir: filepath.ToSlash(modelsDir)})
+	if err != nil {
+		return nil, err
+	}
+	files[languageSchema], err = spec.JSONSchema()
+	return files, err
+}
+
+// packageName names a package after its directory, as far as Go allows.
+func packageName(dir string) string {
+	name := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, filepath.Base(dir))
+	// The go command cannot import main, and ignores a package called documentation.
+	if !token.IsIdentifier(name) || name == "main" || name == "init" || name == "documentation" {
+		return "generated"
+	}
+	return name
+}

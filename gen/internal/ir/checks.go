@@ -1,0 +1,134 @@
+package ir
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+)
+
+const defaultMaxRejectedPercent = 50
+
+func (r *resolver) checks() {
+	for _, s := range r.spec.Checks {
+		r.check(s)
+	}
+	if !slices.ContainsFunc(r.model.Checks, func(c Check) bool { return c.Kind == MaxRejectedPercent }) {
+		r.model.Checks = append(r.model.Checks,
+			Check{Kind: MaxRejectedPercent, Percent: defaultMaxRejectedPercent, OnFail: Fail})
+	}
+	for _, low := range r.spec.Checks {
+		for _, high := range r.spec.Checks {
+			if high.MaxRows.IsSet() && low.MinRows.Value > high.MaxRows.Value &&
+				action(low.OnFail, Fail) == Fail && action(high.OnFail, Fail) == Fail {
+				r.Add(low.MinRows.Pos, "min_rows %d is greater than max_rows %d, so no file could pass",
+					low.MinRows.Value, high.MaxRows.Value)
+				return
+			}
+		}
+	}
+}
+
+// check adds a Check for each test of one item, which share its on_fail.
+func (r *resolver) check(s *spec.Check) {
+	var checks []Check
+	if s.MinRows.IsSet() {
+		checks = append(checks, Check{Kind: MinRows, Rows: s.MinRows.Value})
+	}
+	if s.MaxRows.IsSet() {
+		checks = append(checks, Check{Kind: MaxRows, Rows: s.MaxRows.Value})
+	}
+	if s.MaxRejectedPercent.IsSet() {
+		checks = append(checks, Check{Kind: MaxRejectedPercent, Percent: r.percent(s.MaxRejectedPercent)})
+	}
+	if s.Unique.IsSet() {
+		checks = append(checks, r.unique(s.Unique))
+	}
+	if s.Fresh.IsSet() {
+		checks = append(checks, r.fresh(s.Fresh))
+	}
+	if len(checks) == 0 && len(s.Refused) == 0 {
+		r.Add(s.Pos, "a check needs min_rows, max_rows, max_rejected_percent, unique or fresh")
+	}
+	for _, check := range checks {
+		if check.OnFail = action(s.OnFail, Fail); check.OnFail == Drop && check.Kind != Unique {
+			r.Add(s.OnFail.Pos, "on_fail: drop is for unique alone: other checks take fail or warn")
+		}
+		r.model.Checks = append(r.model.Checks, check)
+	}
+}
+
+func (r *resolver) percent(text spec.Text) float64 {
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(text.Value, "%"), 64)
+	if inRange := 0 <= percent && percent <= 100; err != nil || !inRange {
+		r.Add(text.Pos, "max_rejected_percent must be a number from 0 to 100, not %q", text.Value)
+	}
+	return percent
+}
+
+func (r *resolver) unique(key spec.Texts) Check {
+	if len(key.Items) == 0 {
+		r.Add(key.Pos, "unique needs at least one field")
+	}
+	check := Check{Kind: Unique}
+	for _, name := range key.Items {
+		switch f := r.topLevel("unique", name); {
+		case f == nil:
+		case f.Type.Kind.IsNested():
+			r.Add(name.Pos, "unique takes flat fields, and %q is a %s", f.Name, f.Type.Kind)
+		case slices.Contains(check.Fields, f.Name):
+			r.Add(name.Pos, "unique names %q twice", f.Name)
+		default:
+			check.Fields = append(check.Fields, f.Name)
+		}
+	}
+	return check
+}
+
+func (r *resolver) fresh(s spec.Fresh) Check {
+	check := Check{Kind: Fresh, Fields: []string{s.Field.Value}}
+	if s.Field.IsSet() {
+		switch f := r.topLevel("fresh", s.Field); {
+		case f == nil:
+		case !f.Type.Kind.IsTemporal():
+			r.Add(s.Field.Pos, "fresh needs a date or a timestamp, and %q is of type %s", f.Name, f.Type.Kind)
+		case f.Omit:
+			r.Add(s.Field.Pos, "fresh needs a stored field, and %q is omitted", f.Name)
+		}
+	}
+	if check.MaxAge = parseAge(s.MaxAge.Value); s.MaxAge.IsSet() && check.MaxAge <= 0 {
+		r.Add(s.MaxAge.Pos, "max_age must be a length of time such as 90m, 36h, 7d or 2w (at most 290 years), not %q",
+			s.MaxAge.Value)
+	}
+	return check
+}
+
+var (
+	agePart = regexp.MustCompile(
+		`^ *(\d+(?:\.\d+)?) *(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:inutes?|in)?|s(?:econds?)?)`)
+	ageUnits = map[byte]time.Duration{
+		'w': 7 * 24 * time.Hour, 'd': 24 * time.Hour, 'h': time.Hour, 'm': time.Minute, 's': time.Second,
+	}
+)
+
+// parseAge reads 36h, 1d12h or 2 days, and returns 0 for anything else. Go's durations have no days.
+func parseAge(text string) time.Duration {
+	var nanoseconds float64
+	for text != "" {
+		groups := agePart.FindStringSubmatch(text)
+		if groups == nil {
+			return 0
+		}
+		count, _ := strconv.ParseFloat(groups[1], 64)
+		nanoseconds += count * float64(ageUnits[groups[2][0]])
+		text = text[len(groups[0]):]
+	}
+	if nanoseconds >= math.MaxInt64 {
+		return 0
+	}
+	return time.Duration(nanoseconds).Round(time.Millisecond)
+}

@@ -1,0 +1,199 @@
+package ir
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/convert"
+)
+
+// constraints resolves the keys that judge a value, and the default, which must pass them.
+func (r *resolver) constraints(f *Field, s *spec.Field) {
+	leaf := f.Leaf().Kind
+	ordered := leaf.IsNumeric() || leaf.IsTemporal() || leaf == column.String
+	const orderedValues = "numbers, dates, timestamps and strings"
+	if r.applies(f, "min", s.Min.Pos, ordered, orderedValues) {
+		f.Min = r.operand(f, "min", s.Min)
+	}
+	if r.applies(f, "max", s.Max.Pos, ordered, orderedValues) {
+		f.Max = r.operand(f, "max", s.Max)
+	}
+	if f.Min != nil && f.Max != nil && f.Min.compare(*f.Max) > 0 {
+		r.Add(s.Min.Pos, "min %s is greater than max %s, so no value could pass", f.Min.Text, f.Max.Text)
+		f.Min, f.Max = nil, nil
+	}
+	f.MinLength, f.MaxLength = r.length(f, "min_length", s.MinLength), r.length(f, "max_length", s.MaxLength)
+	if f.MinLength != nil && f.MaxLength != nil && *f.MinLength > *f.MaxLength {
+		r.Add(s.MinLength.Pos, "min_length %d is greater than max_length %d, so no value could pass",
+			*f.MinLength, *f.MaxLength)
+		f.MinLength, f.MaxLength = nil, nil
+	}
+	if r.applies(f, "pattern", s.Pattern.Pos, leaf == column.String, "strings") {
+		r.pattern(f, s.Pattern)
+	}
+	if r.applies(f, "enum", s.Enum.Pos, leaf != column.Struct, "flat values") {
+		r.enum(f, s.Enum)
+	}
+	if r.applies(f, "default", s.Default.Pos, !f.Type.Kind.IsNested(), "flat types") {
+		if f.Default = r.literal(f, "default", s.Default); f.Default != nil {
+			if key := f.brokenBy(*f.Default); key != "" {
+				r.Add(s.Default.Pos, "the default %q breaks the field's own %s", f.Default.Text, key)
+			}
+		}
+	}
+}
+
+// literal reads a value of the field's Leaf type, or returns nil.
+func (r *resolver) literal(f *Field, key string, text spec.Text) *Literal {
+	options := convert.Options{Formats: f.Formats, Timezone: f.Timezone, Ambiguous: f.Ambiguous}
+	value, err := convert.Literal(f.Leaf(), text.Value, options)
+	switch {
+	case err != nil && len(f.Formats) < len(r.specs[f].Format.Items): // it may be written in the format that was refused
+	case err != nil:
+		r.Add(text.Pos, "%s: %v", key, err)
+	case !value.Valid[0]:
+		r.Add(text.Pos, "%s: %q means null, and a value of type %s is needed", key, text.Value, f.Leaf())
+	default:
+		return &Literal{Text: text.Value, Value: value}
+	}
+	return nil
+}
+
+// operand is literal for a value that others are compared with.
+func (r *resolver) operand(f *Field, key string, text spec.Text) *Literal {
+	l := r.literal(f, key, text)
+	if l != nil && l.isNaN() {
+		r.Add(text.Pos, "%s cannot be NaN, which compares with nothing", key)
+		return nil
+	}
+	return l
+}
+
+func (r *resolver) length(f *Field, key string, count spec.Count) *int {
+	hasLength := f.Type.Kind == column.String || f.Type.Kind == column.Binary || f.Type.Elem != nil
+	if !r.applies(f, key, count.Pos, hasLength, "strings, binaries, lists and maps") {
+		return nil
+	}
+	return new(r.smallCount(key, count))
+}
+
+// smallCount returns a count that generated code holds in an int, on any platform.
+func (r *resolver) smallCount(key string, count spec.Count) int {
+	if count.Value > math.MaxInt32 {
+		r.Add(count.Pos, "%s may be at most %d", key, math.MaxInt32)
+	}
+	return int(min(count.Value, math.MaxInt32))
+}
+
+var lookAround = regexp.MustCompile(`^(\(\?<?[=!]|\(\?<$|\\[1-9])`)
+
+func (r *resolver) pattern(f *Field, text spec.Text) {
+	if text.Value == "" {
+		r.Add(text.Pos, "the pattern is empty, so no value could pass")
+		return
+	}
+	// Alone, so that it cannot close the anchors' group; and anchored, so that it cannot swallow them with \Q.
+	f.Pattern = text.Value
+	_, err := regexp.Compile(f.Pattern)
+	if err == nil {
+		_, err = regexp.Compile(f.AnchoredPattern())
+	}
+	if err == nil {
+		return
+	}
+	f.Pattern = ""
+	if bad := (*syntax.Error)(nil); errors.As(err, &bad) && lookAround.MatchString(bad.Expr) {
+		r.Add(text.Pos, "pattern: Go's regular expressions have no look-around and no back-references: use a rule")
+	} else {
+		r.Add(text.Pos, "pattern: %v", err)
+	}
+}
+
+// enum keeps the first of equal values.
+func (r *resolver) enum(f *Field, texts spec.Texts) {
+	if len(texts.Items) == 0 {
+		r.Add(texts.Pos, "enum is empty, so no value could pass")
+	}
+	var ascending []Literal
+	complete := true
+	for _, text := range texts.Items {
+		l := r.operand(f, "enum", text)
+		if l == nil {
+			complete = false
+		} else if i, found := slices.BinarySearchFunc(ascending, *l, Literal.compare); !found {
+			ascending, f.Enum = slices.Insert(ascending, i, *l), append(f.Enum, *l)
+		}
+	}
+	if !complete {
+		f.Enum = nil
+	}
+}
+
+// brokenBy returns the first of a flat field's constraints that l breaks, or "".
+func (f *Field) brokenBy(l Literal) string {
+	length := 0
+	if f.Type.Kind == column.String {
+		length = utf8.RuneCountInString(l.Value.Strings[0])
+	} else if f.Type.Kind == column.Binary {
+		length = len(l.Value.Strings[0])
+	}
+	switch {
+	case f.Min != nil && l.compare(*f.Min) < 0:
+		return "min"
+	case f.Max != nil && (l.compare(*f.Max) > 0 || l.isNaN()):
+		return "max"
+	case f.MinLength != nil && length < *f.MinLength:
+		return "min_length"
+	case f.MaxLength != nil && length > *f.MaxLength:
+		return "max_length"
+	case f.Pattern != "" && !regexp.MustCompile(f.AnchoredPattern()).MatchString(l.Value.Strings[0]):
+		return "pattern"
+	case f.Enum != nil && !slices.ContainsFunc(f.Enum, func(allowed Literal) bool { return l.compare(allowed) == 0 }):
+		return "enum"
+	}
+	return ""
+}
+
+func (l Literal) isNaN() bool {
+	v := l.Value
+	return v.Type.Kind == column.Float32 && math.IsNaN(float64(v.Float32s[0])) ||
+		v.Type.Kind == column.Float64 && math.IsNaN(v.Float64s[0])
+}
+
+// compare orders two literals of one type.
+func (l Literal) compare(other Literal) int {
+	a, b := l.Value, other.Value
+	switch a.Type.Kind {
+	case column.Bool:
+		return order(!a.Bools[0] && b.Bools[0], a.Bools[0] && !b.Bools[0])
+	case column.Int8, column.Int16, column.Int32, column.Date:
+		return cmp.Compare(a.Int32s[0], b.Int32s[0])
+	case column.Int64, column.Timestamp, column.TimestampNTZ:
+		return cmp.Compare(a.Int64s[0], b.Int64s[0])
+	case column.Float32:
+		return cmp.Compare(a.Float32s[0], b.Float32s[0])
+	case column.Float64:
+		return cmp.Compare(a.Float64s[0], b.Float64s[0])
+	case column.Decimal:
+		return order(a.Decimals[0].Less(b.Decimals[0]), b.Decimals[0].Less(a.Decimals[0]))
+	default:
+		return cmp.Compare(a.Strings[0], b.Strings[0])
+	}
+}
+
+func order(less, greater bool) int {
+	switch {
+	case less:
+		return -1
+	case greater:
+		return 1
+	}
+	return 0
+}

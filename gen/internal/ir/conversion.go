@@ -1,0 +1,128 @@
+package ir
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/convert"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// applies reports whether a key was written and fits the field. If it does not fit, it says what the key is for.
+func (r *resolver) applies(f *Field, key string, at spec.Pos, fits bool, purpose string) bool {
+	if at.IsSet() && !fits {
+		kind := f.Type.String()
+		if f.Fields != nil {
+			kind = f.Type.Kind.String()
+		}
+		r.Add(at, "%s is for %s, and %q is of type %s", key, purpose, f.Path, kind)
+	}
+	return at.IsSet() && fits
+}
+
+// conversion resolves the keys that turn a cell into a value.
+func (r *resolver) conversion(f *Field, s *spec.Field) {
+	if s.Expr.IsSet() {
+		r.refuseConversion(s, s.From.IsSet())
+		return
+	}
+	leaf := f.Leaf()
+	flat := leaf.Kind != column.Struct
+	const flatValues = "flat values"
+	if flat {
+		f.Trim, f.Nulls = r.model.Source.Trim, slices.Clone(r.model.Source.Nulls)
+	}
+	if r.applies(f, "trim", s.Trim.Pos, flat, flatValues) {
+		f.Trim = s.Trim.Value
+	}
+	if r.applies(f, "nulls", s.Nulls.Pos, flat, flatValues) {
+		for _, word := range s.Nulls.Values() {
+			if !slices.Contains(f.Nulls, word) {
+				f.Nulls = append(f.Nulls, word)
+			}
+		}
+	}
+	if r.applies(f, "case", s.Case.Pos, flat, flatValues) {
+		f.Case = s.Case.Value
+	}
+	isFlatList := f.Type.Kind == column.List && !f.Type.Elem.Kind.IsNested()
+	if r.applies(f, "split", s.Split.Pos, isFlatList, "lists of flat values") {
+		if f.Split = s.Split.Value; f.Split == "" {
+			r.Add(s.Split.Pos, `split needs the text between the elements, as in split: ","`)
+		}
+	}
+	r.timeKeys(f, s)
+	if r.applies(f, "mapping", s.Mapping.Pos, flat, flatValues) {
+		r.mapping(f, s)
+	}
+}
+
+// refuseConversion reports the keys of a derived field, and of its members, that only a field that is read can have.
+func (r *resolver) refuseConversion(s *spec.Field, hasFrom bool) {
+	if hasFrom {
+		return // it is not known which of the two was meant
+	}
+	for key, at := range map[string]spec.Pos{
+		"trim": s.Trim.Pos, "nulls": s.Nulls.Pos, "case": s.Case.Pos, "mapping": s.Mapping.Pos, "split": s.Split.Pos,
+		"format": s.Format.Pos, "timezone": s.Timezone.Pos, "ambiguous": s.Ambiguous.Pos, "from": s.From.Pos,
+	} {
+		if at.IsSet() {
+			r.Add(at, "%s is for a field that is read from the input, and %q is derived: do it in the SQL", key, s.Name.Value)
+		}
+	}
+	for _, member := range s.Fields {
+		r.refuseConversion(member, false)
+	}
+}
+
+func (r *resolver) timeKeys(f *Field, s *spec.Field) {
+	leaf := f.Leaf()
+	if r.applies(f, "format", s.Format.Pos, leaf.Kind.IsTemporal(), "dates and timestamps") {
+		for _, format := range s.Format.Items {
+			if _, err := convert.New(leaf, convert.Options{Formats: []string{format.Value}}); err != nil {
+				r.Add(format.Pos, "%v", err)
+			} else {
+				f.Formats = append(f.Formats, format.Value)
+			}
+		}
+	}
+	const instants = "the type timestamp"
+	if r.applies(f, "timezone", s.Timezone.Pos, leaf.Kind == column.Timestamp, instants) {
+		if _, err := scalar.LoadZone(s.Timezone.Value); err != nil {
+			r.Add(s.Timezone.Pos, "%v", err)
+		} else {
+			f.Timezone = s.Timezone.Value
+		}
+	}
+	if r.applies(f, "ambiguous", s.Ambiguous.Pos, leaf.Kind == column.Timestamp, instants) {
+		f.Ambiguous = s.Ambiguous.Value
+		if !s.Timezone.IsSet() && !slices.Contains(s.Refused, "timezone") {
+			r.Add(s.Ambiguous.Pos, "ambiguous needs a timezone: in UTC no time occurs twice")
+		}
+	}
+}
+
+// mapping also refuses the entries that could never apply, or never give a value.
+func (r *resolver) mapping(f *Field, s *spec.Field) {
+	for _, pair := range s.Mapping.Items {
+		from, to := pair.Key.Value, pair.Value.Value
+		if f.Mapping == nil {
+			f.Mapping = map[string]string{}
+		}
+		f.Mapping[from] = to
+		switch {
+		case from == "":
+			r.Add(pair.Key.Pos, "an empty cell is null, and never reaches mapping: use default")
+		case f.Case == "lower" && from != strings.ToLower(from), f.Case == "upper" && from != strings.ToUpper(from):
+			r.Add(pair.Key.Pos, "%q never reaches mapping, since case: %s comes first", from, f.Case)
+		case f.Trim && from != strings.TrimSpace(from):
+			r.Add(pair.Key.Pos, "%q never reaches mapping, since trim comes first", from)
+		case slices.Contains(f.Nulls, from):
+			r.Add(pair.Key.Pos, "%q never reaches mapping, since nulls comes first", from)
+		case to != "" && f.Split == "":
+			r.literal(f, "mapping", pair.Value)
+		}
+	}
+}

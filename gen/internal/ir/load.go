@@ -1,0 +1,72 @@
+package ir
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+)
+
+// Load resolves the models in a directory and the directories below it, and returns them in order of name. If any has
+// a mistake, the error is a spec.Diagnostics that lists every mistake of every file.
+func Load(dir string, limits spec.Limits) ([]*Model, error) {
+	return LoadFS(os.DirFS(dir), dir, limits)
+}
+
+// LoadFS is Load for a file system, which messages call dir.
+func LoadFS(files fs.FS, dir string, limits spec.Limits) ([]*Model, error) {
+	names, err := modelFiles(files)
+	if err != nil {
+		return nil, err
+	}
+	var mistakes spec.Diagnostics
+	var resolved []*resolver
+	for _, name := range names {
+		data, err := fs.ReadFile(files, name)
+		if err != nil {
+			return nil, err
+		}
+		specs, found := spec.Parse(filepath.Join(dir, filepath.FromSlash(name)), data, limits)
+		mistakes = append(mistakes, found...)
+		for _, s := range specs {
+			r := &resolver{Diagnostics: &mistakes, spec: s, model: &Model{File: name}, limits: limits.WithDefaults()}
+			r.resolve()
+			resolved = append(resolved, r)
+		}
+	}
+	checkTogether(resolved)
+	if len(mistakes) > 0 {
+		return nil, mistakes.Sorted()
+	}
+	models := make([]*Model, len(resolved))
+	for i, r := range resolved {
+		models[i] = r.model
+		models[i].Fingerprint = fingerprint(r.model)
+	}
+	slices.SortFunc(models, func(a, b *Model) int { return cmp.Compare(a.Name, b.Name) })
+	return models, nil
+}
+
+// modelFiles lists the YAML files, leaving out what the go command would: testdata, and names that start with . or _.
+func modelFiles(files fs.FS) (names []string, err error) {
+	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return err
+		}
+		base, extension := entry.Name(), strings.ToLower(path.Ext(name))
+		skipped := base == "testdata" || base[0] == '.' || base[0] == '_'
+		switch {
+		case skipped && entry.IsDir():
+			return fs.SkipDir
+		case !skipped && !entry.IsDir() && (extension == ".yaml" || extension == ".yml"):
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names, err
+}

@@ -1,0 +1,150 @@
+package ir
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/source/charset/catalog"
+)
+
+// none is how a model switches off a mark that files would otherwise be searched for.
+const none = "none"
+
+func (r *resolver) source() {
+	s := &r.spec.Source
+	r.model.Source = Source{
+		Format: s.Format.Value, Delimiter: r.delimiter(s.Delimiter), Quote: r.mark("quote", s.Quote, none),
+		Escape: r.mark("escape", s.Escape), Comment: s.Comment.Value, SingleLine: s.Multiline.IsSet() && !s.Multiline.Value,
+		Header: s.Header.Value, Columns: s.Columns.Values(), SkipRows: r.smallCount("skip_rows", s.SkipRows),
+		Encoding: s.Encoding.Value, Decimal: s.Decimal.Value, Thousands: s.Thousands.Value,
+		Nulls: s.Nulls.Values(), Trim: s.Trim.Value, Records: s.Records.Value,
+
+		UnknownColumns: cmp.Or(s.UnknownColumns.Value, "ignore"),
+		MissingColumns: cmp.Or(s.MissingColumns.Value, "fail"),
+		OnRedelivery:   cmp.Or(s.OnRedelivery.Value, "fail"),
+		AfterLoad:      cmp.Or(s.AfterLoad.Value, "archive"),
+
+		Limits: Limits{
+			RecordBytes: r.limit("record_bytes", s.Limits.RecordBytes), Columns: r.limit("columns", s.Limits.Columns),
+			Nesting: r.limit("nesting", s.Limits.Nesting), Expansion: r.limit("expansion", s.Limits.Expansion),
+			ArchiveMembers: r.limit("archive_members", s.Limits.ArchiveMembers),
+		},
+	}
+	r.formatKeys(s)
+	r.dialect(s)
+	r.numberMarks(s)
+	r.columns(s)
+	if s.Encoding.IsSet() && !catalog.Knows(s.Encoding.Value) {
+		r.Add(s.Encoding.Pos, "unknown encoding %q: use a name such as utf-8, utf-16, windows-1252 or shift_jis",
+			s.Encoding.Value)
+	}
+	if s.Records.IsSet() && s.Records.Value == "" {
+		r.Add(s.Records.Pos, "records is empty: for a document that is itself the array, remove the key")
+	}
+}
+
+func (r *resolver) limit(key string, count spec.Count) int {
+	if count.IsSet() && count.Value == 0 {
+		r.Add(count.Pos, "the limit %s must be at least 1", key)
+	}
+	return r.smallCount(key, count)
+}
+
+// formatKeys refuses the keys that the declared format would ignore.
+func (r *resolver) formatKeys(s *spec.Source) {
+	only := func(key string, at spec.Pos, formats ...string) {
+		if at.IsSet() && s.Format.IsSet() && !slices.Contains(formats, s.Format.Value) {
+			r.Add(at, "%s is for the format %s, and this source is %s", key, spec.Alternatives(formats), s.Format.Value)
+		}
+	}
+	for key, at := range map[string]spec.Pos{
+		"delimiter": s.Delimiter.Pos, "quote": s.Quote.Pos, "escape": s.Escape.Pos, "comment": s.Comment.Pos,
+		"multiline": s.Multiline.Pos, "header": s.Header.Pos, "columns": s.Columns.Pos, "skip_rows": s.SkipRows.Pos,
+	} {
+		only(key, at, "csv")
+	}
+	only("encoding", s.Encoding.Pos, "csv", "jsonl", "json")
+	only("records", s.Records.Pos, "json")
+}
+
+func (r *resolver) delimiter(text spec.Text) string {
+	switch {
+	case text.Value == `\t` || strings.EqualFold(text.Value, "tab"): // YAML reads escapes in double quotes only
+		return "\t"
+	case !text.IsSet():
+	case text.Value == "" || strings.ContainsAny(text.Value, "\r\n"):
+		r.Add(text.Pos, "the delimiter cannot be empty or hold a line end")
+	case strings.ContainsFunc(text.Value, isLetterOrDigit) && utf8.RuneCountInString(text.Value) > 1:
+		r.Add(text.Pos, `the delimiter is the text between cells, such as ";" or "\t", not %q`, text.Value)
+	}
+	return text.Value
+}
+
+func isLetterOrDigit(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// mark reads a key that takes one character, or one of some words.
+func (r *resolver) mark(key string, text spec.Text, words ...string) string {
+	oneCharacter := utf8.RuneCountInString(text.Value) == 1 && strings.TrimSpace(text.Value) != ""
+	if text.IsSet() && !oneCharacter && !slices.Contains(words, text.Value) {
+		r.Add(text.Pos, "%s must be %s, not %q", key,
+			spec.Alternatives(append([]string{"one visible character"}, words...)), text.Value)
+		return ""
+	}
+	return text.Value
+}
+
+// dialect refuses marks that a reader could not tell apart.
+func (r *resolver) dialect(s *spec.Source) {
+	source := r.model.Source
+	quote := cmp.Or(source.Quote, `"`)
+	switch {
+	case quote != none && strings.Contains(source.Delimiter, quote):
+		r.Add(s.Delimiter.Pos, "the delimiter holds the quote %q: change one, or set quote: none", quote)
+	case source.Escape != "" && strings.Contains(source.Delimiter, source.Escape):
+		r.Add(s.Delimiter.Pos, "the delimiter holds the escape %q", source.Escape)
+	}
+	switch {
+	case !s.Comment.IsSet():
+	case strings.TrimSpace(source.Comment) == "" || strings.ContainsAny(source.Comment, "\r\n"):
+		r.Add(s.Comment.Pos, `comment is the text that starts a line to skip, such as "#"`)
+	case source.Comment == source.Delimiter || source.Comment == quote:
+		r.Add(s.Comment.Pos, "comment cannot be the delimiter or the quote, with which records may start")
+	}
+}
+
+var thousandsMarks = []string{",", ".", " ", "'", "\u00a0", "\u2009", "\u202f", "\u2019", none}
+
+func (r *resolver) numberMarks(s *spec.Source) {
+	if s.Decimal.IsSet() && s.Decimal.Value != "." && s.Decimal.Value != "," {
+		r.Add(s.Decimal.Pos, `decimal must be "." or ",", not %q`, s.Decimal.Value)
+	}
+	switch {
+	case !s.Thousands.IsSet():
+	case !slices.Contains(thousandsMarks, s.Thousands.Value):
+		r.Add(s.Thousands.Pos, `thousands must be ",", ".", " ", "'" or none, not %q`, s.Thousands.Value)
+	case s.Thousands.Value == s.Decimal.Value:
+		r.Add(s.Thousands.Pos, "thousands and decimal cannot both be %q", s.Decimal.Value)
+	}
+}
+
+func (r *resolver) columns(s *spec.Source) {
+	switch {
+	case !s.Columns.IsSet():
+	case len(s.Columns.Items) == 0:
+		r.Add(s.Columns.Pos, "columns is empty: list the names, or remove the key")
+	case s.Header.Value == "true":
+		r.Add(s.Columns.Pos, "columns names the columns of a file with no header: set header to false or auto "+
+			"(to replace a header, also set skip_rows: 1)")
+	}
+	seen := map[string]bool{}
+	for _, name := range s.Columns.Items {
+		if seen[name.Value] && name.Value != "" {
+			r.Add(name.Pos, "columns names %q twice", name.Value)
+		}
+		seen[name.Value] = true
+	}
+}

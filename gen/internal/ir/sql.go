@@ -1,0 +1,241 @@
+package ir
+
+import (
+	"go/token"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/gen/internal/sqlexpr"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// sql compiles the model's derived fields, filters and rules.
+func (r *resolver) sql() {
+	scope := sqlexpr.Scope{Nesting: r.limits.Nesting, Functions: r.functions()}
+	for _, f := range r.model.Fields {
+		scope.Fields = append(scope.Fields, sqlexpr.Field{Name: f.Name, Type: f.Type})
+	}
+	for _, g := range r.globs {
+		for _, name := range g.Captures() {
+			if !slices.Contains(scope.Captures, name) {
+				scope.Captures = append(scope.Captures, name)
+			}
+		}
+	}
+	for _, f := range r.model.Fields {
+		if s := r.specs[f]; !s.From.IsSet() {
+			r.derive(f, s.Expr, scope)
+		}
+	}
+	r.orderDerived()
+	for _, text := range r.spec.Where.Items {
+		r.model.Where = append(r.model.Where, r.predicate("a filter", text, scope))
+	}
+	r.rules(scope)
+}
+
+// compile returns nil for SQL that is absent or wrong.
+func (r *resolver) compile(text spec.Text, scope sqlexpr.Scope) *Expr {
+	if !text.IsSet() {
+		return nil
+	}
+	lower := strings.ToLower(text.Value)
+	if slices.ContainsFunc(r.doubtful, func(name string) bool { return mentions(lower, name) }) {
+		return nil
+	}
+	compiled, mistakes := sqlexpr.Compile(text.Value, scope)
+	for _, mistake := range mistakes {
+		if !text.Damaged {
+			r.Add(text.PosAt(mistake.Offset), "%s%s", mistake.Message, quotingHint(text, mistake))
+		}
+	}
+	if len(mistakes) > 0 {
+		return nil
+	}
+	if slices.Contains(compiled.PseudoColumns(), rescuedData) && r.model.Source.UnknownColumns != "rescue" &&
+		!r.refused("source") {
+		r.Add(text.PosAt(max(strings.Index(lower, rescuedData), 0)),
+			"%s is always null here: set unknown_columns: rescue under source", rescuedData)
+	}
+	e := &Expr{Expr: compiled, SQL: strings.TrimSpace(text.Value)}
+	for _, i := range compiled.Fields() {
+		e.Reads = append(e.Reads, r.model.Fields[i])
+	}
+	return e
+}
+
+const rescuedData = "_rescued_data"
+
+// mentions reports whether sql has name as a whole word.
+func mentions(sql, name string) bool {
+	isWord := func(i int) bool {
+		return 0 <= i && i < len(sql) && (sql[i] == '_' || 'a' <= sql[i] && sql[i] <= 'z' || '0' <= sql[i] && sql[i] <= '9')
+	}
+	for from := 0; name != ""; from++ {
+		i := strings.Index(sql[from:], name)
+		if i < 0 {
+			break
+		}
+		if from += i; !isWord(from-1) && !isWord(from+len(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// quotingHint explains expr: 'dma', whose quotes YAML takes for its own.
+func quotingHint(text spec.Text, mistake sqlexpr.Error) string {
+	if mistake.Offset > 0 || !text.SingleQuoted() || strings.ContainsAny(text.Value, `'"()<>=`) {
+		return ""
+	}
+	return ` (YAML has removed the quotes: for a constant, write "'` + text.Value + `'")`
+}
+
+func (r *resolver) predicate(what string, text spec.Text, scope sqlexpr.Scope) *Expr {
+	e := r.compile(text, scope)
+	if e != nil && !e.IsPredicate() {
+		r.Add(text.PosAt(0), "%s must be a condition, and this is of type %s", what, e.Type())
+	}
+	return e
+}
+
+func (r *resolver) derive(f *Field, text spec.Text, scope sqlexpr.Scope) {
+	if text.IsSet() && strings.HasPrefix(f.Name, "_") {
+		// A field may store a pseudo-column under its own name, as in {name: _row, expr: _row}.
+		scope.Fields = slices.Clone(scope.Fields)
+		scope.Fields[f.Index].Name = ""
+	}
+	e := r.compile(text, scope)
+	if e == nil || f.Type.Kind == column.Void {
+		return
+	}
+	assigned, err := e.AssignTo(f.Type)
+	if err != nil {
+		r.Add(text.PosAt(0), "%q: %v", f.Name, err)
+		return
+	}
+	e.Expr, f.Expr = assigned, e
+}
+
+// orderDerived lists the derived fields so that each follows those that it reads, and otherwise as written.
+func (r *resolver) orderDerived() {
+	done := map[*Field]bool{}
+	var open []*Field
+	var visit func(f *Field)
+	visit = func(f *Field) {
+		if f.Expr == nil || done[f] {
+			return
+		}
+		if start := slices.Index(open, f); start >= 0 {
+			r.cycle(open[start:])
+			return
+		}
+		open = append(open, f)
+		for _, read := range f.Expr.Reads {
+			visit(read)
+		}
+		open, done[f] = open[:len(open)-1], true
+		r.model.Derived = append(r.model.Derived, f)
+	}
+	for _, f := range r.model.Fields {
+		visit(f)
+	}
+}
+
+func (r *resolver) cycle(fields []*Field) {
+	first, at := fields[0], r.specs[fields[0]].Expr.PosAt(0)
+	if len(fields) == 1 {
+		r.Add(at, "%q is derived from itself: read the column into another field, with from: %q and omit: true, "+
+			"and use that", first.Name, first.Name)
+		return
+	}
+	var names []string
+	for _, f := range fields {
+		names = append(names, f.Name)
+	}
+	r.Add(at, "these fields are derived from one another: %s -> %s", strings.Join(names, " -> "), first.Name)
+}
+
+// fieldRuleID matches the ids that fields give their own rules.
+var fieldRuleID = regexp.MustCompile(`^(.+)\.(parse|expr|required|min|max|min_length|max_length|pattern|enum)$`)
+
+func (r *resolver) rules(scope sqlexpr.Scope) {
+	lines := map[string]int{}
+	for _, s := range r.spec.Rules {
+		name := s.Name.Value
+		switch groups := fieldRuleID.FindStringSubmatch(name); {
+		case !s.Name.IsSet():
+		case strings.TrimSpace(name) == "":
+			r.Add(s.Name.Pos, "a rule's name cannot be blank")
+		case lines[name] > 0:
+			r.Add(s.Name.Pos, "the rule %q is repeated: it is also on line %d", name, lines[name])
+		case name == "unique" || name == "record.malformed" || groups != nil && r.paths[groups[1]] != nil:
+			r.Add(s.Name.Pos, "%q is the id of a built-in rule: choose another name", name)
+		default:
+			lines[name] = s.Name.Line
+		}
+		r.model.Rules = append(r.model.Rules, Rule{
+			Name: name, Description: strings.TrimSpace(s.Description.Value),
+			Check: r.predicate("a rule's check", s.Check, scope), OnFail: action(s.OnFail, Quarantine),
+		})
+	}
+}
+
+// goFunction splits example.com/app/clean.URL into an import path and a name.
+var goFunction = regexp.MustCompile(`^((?:\w[\w.~+-]*/)*\w[\w.~+-]*)\.([^./]+)$`)
+
+func (r *resolver) functions() (callable []sqlexpr.Function) {
+	lines := map[string]int{}
+	for _, s := range r.spec.Functions {
+		f, ok := r.function(s)
+		inSQL := sqlexpr.Function{Name: f.Name, Package: f.Package, Func: f.GoName, Args: f.Args, Returns: f.Returns}
+		folded := strings.ToLower(f.Name)
+		if lines[folded] > 0 {
+			r.Add(s.Name.Pos, "SQL ignores case, so %q is also the function on line %d", f.Name, lines[folded])
+			continue
+		}
+		lines[folded] = s.Name.Line
+		if !ok {
+			r.doubt(f.Name)
+		} else if err := inSQL.Check(); err != nil {
+			r.Add(s.Name.Pos, "%v", err)
+			r.doubt(f.Name)
+		} else {
+			r.model.Functions, callable = append(r.model.Functions, f), append(callable, inSQL)
+		}
+	}
+	return callable
+}
+
+func (r *resolver) function(s *spec.Function) (f Function, ok bool) {
+	before := len(*r.Diagnostics)
+	f.Name = s.Name.Value
+	groups := goFunction.FindStringSubmatch(s.Go.Value)
+	switch {
+	case !s.Go.IsSet():
+	case groups == nil || !token.IsIdentifier(groups[2]):
+		r.Add(s.Go.Pos, "go must be an import path, a dot and a function, as in example.com/app/clean.URL")
+	case !token.IsExported(groups[2]):
+		r.Add(s.Go.Pos, "the Go function %s must be exported, so that generated code can call it", groups[2])
+	default:
+		f.Package, f.GoName = groups[1], groups[2]
+	}
+	flatType := func(text spec.Text) column.Type {
+		t, err := parseType(text.Value, r.limits.Nesting)
+		if err != nil {
+			r.Add(text.Pos, "%v", err)
+		} else if t.Kind.IsNested() {
+			r.Add(text.Pos, "a function takes and returns flat types, not a %s", t.Kind)
+		}
+		return t
+	}
+	for _, arg := range s.Args.Items {
+		f.Args = append(f.Args, flatType(arg))
+	}
+	if s.Returns.IsSet() {
+		f.Returns = flatType(s.Returns)
+	}
+	return f, len(*r.Diagnostics) == before && s.Go.IsSet() && s.Args.IsSet() && s.Returns.IsSet()
+}
