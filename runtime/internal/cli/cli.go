@@ -1,15 +1,153 @@
-// Package cli is the process command: its flags, its output and its exit status.
+// Package cli is the process command: its flags, its output and its exit status. Each subcommand is a file that
+// defines a command, and a line in the table below.
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
 
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
+// commands is in the order of --help.
+var commands = []command{
+	runCommand,
+	checkCommand,
+	chunkCommand,
+	bronzeCommand,
+	loadCommand,
+	tasksCommand,
+	taskCommand,
+	lifecycleCommand,
+}
+
+// command is one subcommand.
+type command struct {
+	name    string
+	aliases []string
+	// operands is how --help spells them. A command without any is given none.
+	operands string
+	summary  string
+	// details follows the summary in the command's own --help.
+	details  string
+	examples []string
+	// flags declares the command's own flags, and returns what to do once they are parsed.
+	flags func(in *invocation, flags *pflag.FlagSet) action
+}
+
+// action does a command. An error made by usagef exits with statusUsage, and any other with statusOutage.
+type action func(ctx context.Context, operands []string) error
+
+// invocation is one run of the program.
+type invocation struct {
+	models         registry.Registry
+	stdout, stderr io.Writer
+	options
+	// status only rises. See raise.
+	status int
+}
+
+// The exit statuses. Where several apply the greatest stands, so that an outage is always retried.
+const (
+	statusDone = iota
+	statusFailed
+	statusUsage
+	statusOutage
+)
+
+func (in *invocation) raise(status int) { in.status = max(in.status, status) }
+
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
 // Main runs one command and returns its exit status.
-func Main(_ registry.Registry, _ []string, _, stderr io.Writer) int {
-	fmt.Fprintln(stderr, "process: no such command")
-	return 2
+func Main(models registry.Registry, args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	defer context.AfterFunc(ctx, stop)() // so that a second signal kills
+
+	in := &invocation{models: models, stdout: stdout, stderr: stderr}
+	if err := in.dispatch(ctx, args); err != nil && ctx.Err() != nil {
+		in.complain(errors.New("interrupted; run the same command again to finish"))
+	} else if err != nil {
+		in.complain(err)
+	}
+	return in.status
+}
+
+// complain shows an error, or each of several, and raises the exit status to suit.
+func (in *invocation) complain(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && lake.IsMistake(err) {
+		for _, err := range joined.Unwrap() {
+			in.complain(err)
+		}
+		return
+	}
+	in.notice("%s", err)
+	if errors.As(err, new(usageError)) || lake.IsMistake(err) || errors.Is(err, store.ErrUnfit) {
+		in.raise(statusUsage)
+	} else {
+		in.raise(statusOutage)
+	}
+}
+
+// notice writes a line to standard error.
+func (in *invocation) notice(format string, args ...any) {
+	fmt.Fprintln(in.stderr, "process:", showLines(fmt.Sprintf(format, args...)))
+}
+
+func (in *invocation) dispatch(ctx context.Context, args []string) error {
+	// Shared flags may come before the command's name as well as after it.
+	shared := in.sharedFlags()
+	shared.SetInterspersed(false)
+	if err := shared.Parse(args); err != nil {
+		return usagef("%w; see `process --help`", err)
+	}
+	args = shared.Args()
+	if len(args) > 0 && args[0] == "help" {
+		in.help, args = true, args[1:]
+	}
+	switch {
+	case in.version:
+		return printVersion(in.stdout)
+	case len(args) == 0 && in.help:
+		return printOverview(in.stdout, shared)
+	case len(args) == 0:
+		in.raise(statusUsage)
+		return printOverview(in.stderr, shared)
+	}
+
+	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] || slices.Contains(c.aliases, args[0]) })
+	if i < 0 {
+		return usagef("there is no command %q; see `process --help`", args[0])
+	}
+	c, own, all := commands[i], newFlagSet(), newFlagSet()
+	do := c.flags(in, own)
+	all.AddFlagSet(own)
+	all.AddFlagSet(shared)
+	switch err := all.Parse(args[1:]); {
+	case err != nil:
+		return usagef("%w; see `process %s --help`", err, c.name)
+	case in.version:
+		return printVersion(in.stdout)
+	case in.help:
+		return c.printHelp(in.stdout, own, shared)
+	case c.operands == "" && all.NArg() > 0:
+		return usagef("%s takes no arguments, but was given %q; see `process %[1]s --help`", c.name, all.Arg(0))
+	}
+	if err := readEnvironment(shared); err != nil {
+		return err
+	}
+	return do(ctx, all.Args())
 }

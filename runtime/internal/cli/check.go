@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/dryrun"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+)
+
+var checkCommand = command{
+	name:     "check",
+	operands: "FILE...",
+	summary:  "try a file as `run` would, and write nothing",
+	details:  "The first rejected records go to standard error, with their reasons. FILE may be a pipe, or - for standard input.",
+	examples: []string{
+		"process check orders/2024-01-15.csv",
+		"head -100 new.csv | process check - --model orders --print",
+	},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		flags.StringVar(&in.model, "model", "", "use the model `M`, whatever the file's path")
+		printRows := flags.Bool("print", false, "write the valid rows as JSON Lines, and the summary to standard error")
+		return func(ctx context.Context, files []string) error { return in.check(ctx, files, *printRows) }
+	},
+}
+
+const (
+	shownRejects    = 10
+	shownCharacters = 200
+)
+
+func (in *invocation) check(ctx context.Context, files []string, printRows bool) error {
+	if len(files) == 0 {
+		return usagef("check needs a FILE; see `process check --help`")
+	}
+	models, err := in.selection()
+	if err != nil {
+		return err
+	}
+	r := in.newReporter()
+	if printRows {
+		r.out = in.stderr
+	}
+	for _, file := range files {
+		m, err := in.checkFile(ctx, models, file, printRows)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			in.complain(err)
+		default:
+			r.report(lake.Result{Manifest: m})
+		}
+	}
+	return nil
+}
+
+// checkFile returns the manifest that a run would write, less its id and files.
+func (in *invocation) checkFile(ctx context.Context, models *registry.Selection, file string, printRows bool) (*lake.Manifest, error) {
+	job, closeFile, err := openForCheck(ctx, models, file)
+	if err != nil {
+		return nil, err
+	}
+	defer closeFile()
+	job.Workers = int(in.workers)
+	job.Delivery.RunID, job.Delivery.LoadedAt = "check", time.Now().UTC().Truncate(time.Microsecond)
+	if printRows {
+		job.Rows = in.stdout
+	}
+	var rejected int64
+	job.Reject = func(record dryrun.Rejected) {
+		if rejected++; rejected <= shownRejects {
+			fmt.Fprint(in.stderr, describeRejected(record))
+		}
+	}
+	result, err := dryrun.Run(ctx, job)
+	if err != nil && !feed.IsBadInput(err) {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	if rejected > shownRejects {
+		fmt.Fprintf(in.stderr, "... and %s\n", plural(rejected-shownRejects, "more rejected record"))
+	}
+
+	m := lake.NewManifest(job.Model, job.Delivery.Path)
+	m.StartTimestamp, m.EndTimestamp = job.Delivery.LoadedAt, time.Now().UTC().Truncate(time.Microsecond)
+	if err != nil {
+		m.Status, m.Error = lake.Failed, err.Error()
+		return &m, nil //nolint:nilerr // bad input is an outcome
+	}
+	m.Status, m.Error = lake.Loaded, strings.Join(result.Failures, "; ")
+	if m.Error != "" {
+		m.Status = lake.Failed
+	}
+	m.Metrics, m.Dialect, m.Warnings = result.Metrics, lake.DialectOf(result.Layouts), append(m.Warnings, result.Warnings...)
+	return &m, nil
+}
+
+func openForCheck(ctx context.Context, models *registry.Selection, file string) (dryrun.Job, func() error, error) {
+	if info, err := os.Stat(file); file == "-" || err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0 {
+		return openStream(models, file)
+	}
+	named, err := lake.FindNamed(ctx, models, file)
+	if err != nil {
+		return dryrun.Job{}, nil, err
+	}
+	reader, err := named.Store.Open(ctx, named.Object)
+	if err != nil {
+		return dryrun.Job{}, nil, err
+	}
+	input := feed.File{Name: named.Delivery.Path, Size: named.Object.Size, Stream: reader, At: reader}
+	return dryrun.Job{Model: named.Model, Delivery: named.Delivery, File: input}, reader.Close, nil
+}
+
+func openStream(models *registry.Selection, file string) (dryrun.Job, func() error, error) {
+	model, err := models.ResolveNamed(file)
+	if err != nil {
+		return dryrun.Job{}, nil, usagef("%s: %w", file, err)
+	}
+	stream := os.Stdin
+	if file != "-" {
+		if stream, err = os.Open(file); err != nil {
+			return dryrun.Job{}, nil, err
+		}
+	}
+	delivery := &impl.Delivery{Path: file, ModTime: time.Now().UTC(), Captures: models.Captures(model, file)}
+	return dryrun.Job{Model: model, Delivery: delivery, File: feed.File{Name: file, Size: -1, Stream: stream}}, stream.Close, nil
+}
+
+func describeRejected(record dryrun.Rejected) string {
+	text := fmt.Sprintf("row %d: %s\n", record.Row, show(shorten(record.Raw, shownCharacters)))
+	for _, v := range record.Errors {
+		text += fmt.Sprintf("  %s: %s", v.Rule, show(v.Message))
+		if v.Value != nil {
+			text += fmt.Sprintf(` (value "%s")`, show(shorten(*v.Value, shownCharacters)))
+		}
+		text += "\n"
+	}
+	return text
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+const exitStatuses = `Exit status:
+  0  done, rejected rows included
+  1  a file or check failed
+  2  wrong usage or model, or a lake that does not exist
+  3  an outage or a signal: try again
+`
+
+func printOverview(w io.Writer, shared *pflag.FlagSet) error {
+	var text strings.Builder
+	text.WriteString("process loads raw files into typed, validated tables, exactly once.\n\n")
+	text.WriteString("Usage:\n  process COMMAND [flags]\n\nCommands:\n")
+	for _, c := range commands {
+		fmt.Fprintf(&text, "  %-16s %s\n", c.name+" "+c.operands, c.summary)
+	}
+	fmt.Fprintf(&text, "\nShared flags:\n%s\n%s\n`process COMMAND --help` tells more.\n", shared.FlagUsages(), exitStatuses)
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (c command) printHelp(w io.Writer, own, shared *pflag.FlagSet) error {
+	var text strings.Builder
+	fmt.Fprintf(&text, "process %s: %s\n\nUsage:\n  %s [flags]\n", c.name, c.summary,
+		strings.TrimSpace("process "+c.name+" "+c.operands))
+	if c.details != "" {
+		fmt.Fprintf(&text, "\n%s\n", c.details)
+	}
+	if len(c.examples) > 0 {
+		fmt.Fprintf(&text, "\nExamples:\n  %s\n", strings.Join(c.examples, "\n  "))
+	}
+	if own.HasFlags() {
+		fmt.Fprintf(&text, "\nFlags:\n%s", own.FlagUsages())
+	}
+	fmt.Fprintf(&text, "\nShared flags:\n%s", shared.FlagUsages())
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+// printVersion shows the version of Cupel, which in a user's program is a dependency.
+func printVersion(w io.Writer) error {
+	const module = "github.com/cupel-data/cupel"
+	version := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Version != "" {
+				version = m.Version
+			}
+		}
+	}
+	_, err := fmt.Fprintf(w, "process (Cupel %s, %s %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return err
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/cupel-data/cupel/runtime/internal/checks"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+)
+
+// fullSummaries is how many files get a whole summary. Later ones get a line each, unless something is wrong.
+const fullSummaries = 10
+
+// reporter turns what became of each file into output and an exit status.
+type reporter struct {
+	*invocation
+	out     io.Writer
+	url     func(key string) string
+	results int
+	files   map[lake.Status]int64
+	rows    metrics.Metrics
+	// told holds the mistakes that have been shown, since one in a model is met by each of its files.
+	told map[string]bool
+}
+
+func (in *invocation) newReporter() *reporter {
+	return &reporter{invocation: in, out: in.stdout, files: map[lake.Status]int64{}, told: map[string]bool{}}
+}
+
+func (in *invocation) selection() (*registry.Selection, error) {
+	models, err := registry.Select(in.models, in.model, in.group)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	return models, nil
+}
+
+// openLake opens the lake for a command that names the given files, and sends its results to r.
+func (r *reporter) openLake(ctx context.Context, files []string) (*lake.Lake, error) {
+	models, err := r.selection()
+	if err != nil {
+		return nil, err
+	}
+	l, err := lake.Open(ctx, r.lake, files, lake.Config{
+		Models: models, Workers: int(r.workers), BatchSize: int(r.batchSize), ChunkSize: r.chunkSize,
+		MinAge: r.minAge, Shard: r.shard, Report: r.report,
+		Log: slog.New(slog.NewTextHandler(r.stderr, nil)), LogDelay: r.logDelay,
+	})
+	if err == nil {
+		r.url = l.URL
+	}
+	return l, err
+}
+
+// withLake runs a command that works on the lake, and reports its results.
+func (in *invocation) withLake(ctx context.Context, files []string, work func(*lake.Lake) error) error {
+	r := in.newReporter()
+	l, err := r.openLake(ctx, files)
+	if err != nil {
+		return err
+	}
+	err = work(l)
+	if r.results == 0 && err == nil && !in.json {
+		r.print("nothing to do\n")
+	}
+	r.total()
+	return err
+}
+
+func (r *reporter) report(result lake.Result) {
+	r.results++
+	switch {
+	case result.Manifest != nil:
+		r.finished(result.Manifest)
+	case result.Left != nil:
+		r.notice("%s is not loaded: %s", result.Path, result.Left)
+		if r.failOnWarn && !errors.Is(result.Left, lake.ErrTooYoung) {
+			r.raise(statusFailed)
+		}
+	case errors.Is(result.Err, lake.ErrSchema) && r.told[result.Err.Error()]:
+	case result.Err != nil:
+		r.told[result.Err.Error()] = true
+		r.complain(fmt.Errorf("%s: %w", result.Path, result.Err))
+	case !r.json:
+		r.print(fmt.Sprintf("%s: %s\n", show(result.Path), result.Staged))
+	}
+}
+
+func (r *reporter) finished(m *lake.Manifest) {
+	r.files[m.Status]++
+	if m.Status == lake.Loaded {
+		r.rows.Loaded += m.Metrics.Loaded
+		r.rows.Rejected += m.Metrics.Rejected
+	}
+	warnings := m.Warnings
+	if model, ok := r.models.Lookup(m.DataSource); ok {
+		warnings = append(checks.WarnedRules(model, m.Metrics), warnings...)
+	}
+	switch {
+	case r.json:
+		r.printJSON(m)
+	case r.results > fullSummaries && m.Status != lake.Failed && len(warnings) == 0:
+		r.print(brief(m))
+	default:
+		r.print(summary(m, warnings, r.url))
+	}
+	switch {
+	case m.Status == lake.Failed:
+		r.notice("%s failed: %s", m.InputRawFile, m.Error)
+		r.raise(statusFailed)
+	case r.failOnWarn && len(warnings) > 0:
+		r.notice("%s: --fail-on-warn: %s", m.InputRawFile, warnings[0])
+		r.raise(statusFailed)
+	}
+}
+
+func (r *reporter) total() {
+	files := r.files[lake.Loaded] + r.files[lake.Duplicate] + r.files[lake.Failed]
+	if files < 2 || r.json {
+		return
+	}
+	r.print(fmt.Sprintf("%s: %s loaded, %s duplicate, %s failed; %s loaded, %s rejected\n", plural(files, "file"),
+		number(r.files[lake.Loaded]), number(r.files[lake.Duplicate]), number(r.files[lake.Failed]),
+		plural(r.rows.Loaded, "row"), number(r.rows.Rejected)))
+}
+
+func (r *reporter) printJSON(value any) {
+	line, err := json.Marshal(value)
+	if err != nil {
+		r.complain(err)
+		return
+	}
+	r.print(string(showJSON(line)) + "\n")
+}
+
+func (r *reporter) print(text string) {
+	if _, err := io.WriteString(r.out, text); err != nil {
+		r.out = io.Discard
+		r.complain(err)
+	}
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+)
+
+const topRules = 5
+
+// summary describes a run in a few lines. url is nil for a dry run, which has put nothing anywhere.
+func summary(m *lake.Manifest, warnings []string, url func(key string) string) string {
+	var text strings.Builder
+	line := func(label, format string, args ...any) {
+		fmt.Fprintf(&text, "  %-8s %s\n", label, showLines(fmt.Sprintf(format, args...)))
+	}
+	text.WriteString(heading(m) + "\n")
+	if m.Status == lake.Loaded || m.Metrics.Read > 0 {
+		line("rows", "%s", counts(m))
+	}
+	if len(m.Metrics.Rules) > 0 {
+		line("rules", "%s", commonestRules(m.Metrics))
+	}
+	if len(m.OutputFiles) > 0 {
+		line("silver", "%s (%s, %s)", url(m.TableDir()), plural(int64(len(m.OutputFiles)), "file"),
+			byteSize(m.Metrics.OutputBytes))
+	}
+	if len(m.RemovedFiles) > 0 {
+		line("replaced", "%s from this path", plural(int64(len(m.RemovedFiles)), "earlier file"))
+	}
+	if len(m.ErrorFiles) == 1 {
+		line("errors", "%s", url(m.ErrorFiles[0]))
+	} else if len(m.ErrorFiles) > 1 {
+		line("errors", "%s/*.parquet", url(path.Dir(m.ErrorFiles[0])))
+	}
+	if m.Status == lake.Failed && m.SourceFile != "" && m.SourceFile != m.InputRawFile {
+		line("source", "%s", url(m.SourceFile))
+	}
+	for _, warning := range warnings {
+		line("warning", "%s", warning)
+	}
+	return text.String()
+}
+
+// brief describes a run in one line.
+func brief(m *lake.Manifest) string {
+	if m.Status == lake.Duplicate {
+		return heading(m) + "\n"
+	}
+	return heading(m) + ": " + counts(m) + "\n"
+}
+
+func heading(m *lake.Manifest) string {
+	file := show(m.InputRawFile)
+	switch {
+	case m.RunID == "" && m.Status == lake.Loaded:
+		return fmt.Sprintf("%s would load (model %s)", file, m.DataSource)
+	case m.RunID == "":
+		return fmt.Sprintf("%s would fail (model %s)", file, m.DataSource)
+	case m.Status == lake.Duplicate:
+		return fmt.Sprintf("duplicate %s (model %s, loaded by run %s)", file, m.DataSource, m.DuplicateOf)
+	}
+	return fmt.Sprintf("%s %s (model %s, run %s)", m.Status, file, m.DataSource, m.RunID)
+}
+
+func counts(m *lake.Manifest) string {
+	kept := "loaded"
+	if m.Status == lake.Failed || m.RunID == "" {
+		kept = "valid"
+	}
+	n := m.Metrics
+	text := fmt.Sprintf("%s read, %s %s, %s rejected", number(n.Read), number(n.Loaded), kept, number(n.Rejected))
+	if n.Dropped > 0 {
+		text += fmt.Sprintf(", %s dropped", number(n.Dropped))
+	}
+	if n.Filtered > 0 {
+		text += fmt.Sprintf(", %s filtered", number(n.Filtered))
+	}
+	return text
+}
+
+func commonestRules(m metrics.Metrics) string {
+	ids := slices.SortedFunc(maps.Keys(m.Rules), func(a, b string) int {
+		return cmp.Or(cmp.Compare(m.Rules[b], m.Rules[a]), cmp.Compare(a, b))
+	})
+	var parts []string
+	for _, id := range ids[:min(len(ids), topRules)] {
+		parts = append(parts, fmt.Sprintf("%s (%s)", id, number(m.Rules[id])))
+	}
+	if len(ids) > topRules {
+		parts = append(parts, fmt.Sprintf("and %d more", len(ids)-topRules))
+	}
+	return strings.Join(parts, ", ")
+}

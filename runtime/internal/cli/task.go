@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+)
+
+var taskCommand = command{
+	name:     "task",
+	operands: "JSON",
+	summary:  "do one task that `tasks` listed",
+	details:  "Doing a task twice, or after another machine has, is harmless.",
+	examples: []string{`process task '{"stage":"chunk","model":"orders","file":"bronze/orders/a.csv"}'`},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		in.minAgeFlag(flags)
+		return func(ctx context.Context, operands []string) error {
+			if len(operands) != 1 {
+				return usagef("task takes one line of `process tasks`, quoted as one argument")
+			}
+			var task lake.Task
+			if err := json.Unmarshal([]byte(operands[0]), &task); err != nil {
+				return usagef("the task is not a line of `process tasks`: %w", err)
+			}
+			return in.withLake(ctx, nil, func(l *lake.Lake) error { return l.Do(ctx, task) })
+		}
+	},
+}

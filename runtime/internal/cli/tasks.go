@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+)
+
+var tasksCommand = command{
+	name:     "tasks",
+	summary:  "list the pending tasks as JSON Lines",
+	details:  "Nothing is written. A stage's tasks appear as those of the stage before it are done.",
+	examples: []string{`process tasks --stage bronze | xargs -d '\n' -r -n 1 -P 4 process task`},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		stages := lake.Stages
+		flags.Func("stage", "only stage `S`: chunk, bronze or load", func(stage string) error {
+			if slices.Contains(bronzeCommand.aliases, stage) {
+				stage = lake.StageBronze
+			}
+			if !slices.Contains(lake.Stages, stage) {
+				return usagef("the stages are %s", strings.Join(lake.Stages, ", "))
+			}
+			stages = []string{stage}
+			return nil
+		})
+		in.selectionFlags(flags)
+		in.minAgeFlag(flags)
+		return func(ctx context.Context, _ []string) error { return in.listTasks(ctx, stages) }
+	},
+}
+
+func (in *invocation) listTasks(ctx context.Context, stages []string) error {
+	r := in.newReporter()
+	l, err := r.openLake(ctx, nil)
+	if err != nil {
+		return err
+	}
+	for _, stage := range stages {
+		tasks, err := l.Tasks(ctx, stage)
+		if err != nil {
+			return err
+		}
+		for _, task := range tasks {
+			r.printJSON(task)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/internal/checks"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+)
+
+// errWithdrawn says that a run's source is no longer the newest delivery to its path.
+var errWithdrawn = errors.New("the file was changed or removed while it was being loaded")
+
+// gate is step 3: it judges a complete plan, and returns the verdict to propose.
+func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
+	head, err := l.headBefore(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	v := r.newVerdict(p)
+	replaces := false
+	switch {
+	case p.Refusal != "":
+		return v.fail(p.Refusal), nil
+	case head.Digest == p.Digest:
+		return v.duplicate(head), nil
+	case head.Digest == "" || r.model.Source.OnRedelivery == "append":
+	case r.model.Source.OnRedelivery == "replace":
+		replaces = true
+	default:
+		return v.fail(fmt.Sprintf("run %s loaded other bytes from this path; to load these too, give the file a new "+
+			"name or set `source.on_redelivery: append`; to load them instead, set it to `replace`", head.LoadedBy)), nil
+	}
+
+	chunks, err := l.readChunks(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	failures, err := l.judge(ctx, r, p, chunks, v.Manifest)
+	if err != nil {
+		return nil, err
+	}
+	v.keepErrors(chunks)
+	if len(failures) > 0 {
+		return v.fail(strings.Join(failures, "; ")), nil
+	}
+
+	if v.Manifest.Metrics.Loaded > 0 {
+		if err := l.evolveSchema(ctx, r.model); err != nil {
+			return nil, err
+		}
+	}
+	var replaced []string
+	if replaces {
+		if replaced, err = l.liveFiles(ctx, r.History, head.Number); err != nil {
+			return nil, err
+		}
+	}
+	return v.load(head, chunks, replaces, replaced), nil
+}
+
+// headBefore returns the last receipt of the run's path, having made sure that the run's source is newer than all
+// that the receipts describe. It is, if it is still at its place after the last receipt was seen. Without this a slow
+// worker, still reading an overwritten file, would replace the newer rows with the older.
+func (l *Lake) headBefore(ctx context.Context, r *run) (receipt, error) {
+	head, err := l.head(ctx, r.History)
+	if err != nil {
+		return head, err
+	}
+	found, err := l.look(ctx, r.Source)
+	if err == nil && (found == withdrawn || found != present && head.Number != r.After) {
+		err = errWithdrawn
+	}
+	return head, err
+}
+
+// readChunks returns the metadata of a complete plan's chunks, having seen that every file they name is there.
+func (l *Lake) readChunks(ctx context.Context, p *plan) ([]*chunkMetadata, error) {
+	staged, err := l.keysUnder(ctx, string(p.Dir))
+	if err != nil {
+		return nil, err
+	}
+	chunks := make([]*chunkMetadata, p.Chunks)
+	return chunks, l.fanOut(ctx, p.Chunks, func(ctx context.Context, i int) (err error) {
+		key := p.Dir.metadataKey(i)
+		if !staged[key] {
+			return fmt.Errorf("%w: %s", errStagingLost, l.URL(key))
+		}
+		if chunks[i], err = mustRead[chunkMetadata](ctx, l.store, key); err != nil {
+			return err
+		}
+		for _, file := range chunks[i].files() {
+			if !staged[file] {
+				return fmt.Errorf("%w: %s", errStagingLost, l.URL(file))
+			}
+		}
+		return nil
+	})
+}
+
+// judge puts the chunks' metrics and the checks' warnings in the manifest, and returns the reasons to fail the file.
+func (l *Lake) judge(ctx context.Context, r *run, p *plan, chunks []*chunkMetadata, m *Manifest) ([]string, error) {
+	var seen *pipeline.Seen
+	if leavesKeysToGate(r.model, p) {
+		seen = pipeline.NewSeen(r.model)
+	}
+	var failures []string
+	parts := make([]metrics.Metrics, len(chunks))
+	repeats := make([]int64, len(r.model.Checks))
+	var lateRepeats int64
+	for i, chunk := range chunks {
+		parts[i] = chunk.Metrics
+		if chunk.Fatal != "" && failures == nil {
+			failures = []string{chunk.Fatal}
+		}
+		counts := chunk.Repeats
+		if seen != nil {
+			var err error
+			if counts, err = l.loadKeys(ctx, seen, chunk); err != nil {
+				return nil, err
+			}
+		}
+		for check, n := range counts {
+			repeats[check] += n
+			if seen != nil {
+				lateRepeats += n
+			}
+		}
+	}
+	m.Metrics = metrics.Sum(r.model, parts...)
+	if lateRepeats > 0 {
+		m.Metrics.Rules[metrics.UniqueRule] += lateRepeats
+	}
+	failed, warnings := checks.Judge(r.model, m.Metrics, repeats, r.Started)
+	m.Warnings = append(m.Warnings, warnings...)
+	return append(failures, failed...), nil
+}

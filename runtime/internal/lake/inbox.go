@@ -1,0 +1,68 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+)
+
+// ErrTooYoung is the Left of a file that may still be being written.
+var ErrTooYoung = errors.New("it is younger than --min-age")
+
+// ignored reports whether a path under bronze/ is, or lies in a folder that is, hidden or unfinished by its name.
+func ignored(path string) bool {
+	for name := range strings.SplitSeq(path, "/") {
+		if strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") ||
+			strings.HasSuffix(name, ".tmp") || strings.HasSuffix(name, ".part") {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Lake) tooYoung(d delivery) bool {
+	return !d.Named && l.config.MinAge > 0 && l.now().Sub(d.ModTime) < l.config.MinAge
+}
+
+// inboxJobs lists this shard's files in the inbox, oldest first, and tells of those that must stay.
+func (l *Lake) inboxJobs(ctx context.Context, tell func(Result)) ([]job, error) {
+	var jobs []job
+	for object, err := range l.store.List(ctx, inboxDir) {
+		if err != nil {
+			return nil, err
+		}
+		if !l.config.Shard.owns(object.Key, 0) {
+			continue
+		}
+		if j, result := l.inboxJob(delivery{Path: object.Key}.at(object)); j.model != nil {
+			jobs = append(jobs, j)
+		} else if result.Path != "" {
+			tell(result)
+		}
+	}
+	slices.SortStableFunc(jobs, func(a, b job) int { return a.source.ModTime.Compare(b.source.ModTime) })
+	return jobs, nil
+}
+
+// inboxJob returns the job of a file in the inbox, or why it has none, or neither if it is no concern of this command.
+func (l *Lake) inboxJob(d delivery) (job, Result) {
+	path := strings.TrimPrefix(d.Path, inboxDir)
+	if ignored(path) {
+		return job{}, Result{}
+	}
+	model, err := l.config.Models.Resolve(path)
+	switch {
+	case errors.Is(err, registry.ErrNoModel):
+		return job{}, Result{Path: d.Path, Left: err}
+	case err != nil:
+		return job{}, Result{Path: d.Path, Err: Mistake{err}}
+	case model == nil:
+		return job{}, Result{}
+	case l.tooYoung(d):
+		return job{}, Result{Path: d.Path, Left: ErrTooYoung}
+	}
+	return job{model, d}, Result{}
+}

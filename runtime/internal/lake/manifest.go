@@ -1,0 +1,93 @@
+package lake
+
+import (
+	"time"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+)
+
+// Status is the outcome of a run.
+type Status string
+
+// The outcomes that manifests show.
+const (
+	Loaded    Status = "loaded"
+	Duplicate Status = "duplicate"
+	Failed    Status = "failed"
+)
+
+// abandoned is the outcome of a run that changed nothing and says nothing about its file, which was replaced,
+// withdrawn or overtaken. It has no manifest, and a file that is still there gets a new run.
+const abandoned Status = "abandoned"
+
+// Manifest describes a finished run. Paths are relative to the lake, except that of a named file outside it.
+type Manifest struct {
+	versioned
+	RunID            string    `json:"run_id"`
+	DataSource       string    `json:"data_source"`
+	ModelFingerprint string    `json:"model_fingerprint"`
+	InputRawFile     string    `json:"input_raw_file"`
+	Status           Status    `json:"status"`
+	Error            string    `json:"error"`
+	StartTimestamp   time.Time `json:"start_timestamp"`
+	EndTimestamp     time.Time `json:"end_timestamp"`
+	Dialect          Dialect   `json:"dialect"`
+	Warnings         []string  `json:"warnings"`
+	RawChunks        []string  `json:"raw_chunks"`
+	OutputFiles      []string  `json:"output_files"`
+	ErrorFiles       []string  `json:"error_files"`
+	// RemovedFiles held the rows of the deliveries that this one replaced.
+	RemovedFiles []string        `json:"removed_files,omitempty"`
+	Metrics      metrics.Metrics `json:"metrics"`
+	Table        string          `json:"table"`
+	// SourceFile is where the run left its source; it is empty under `after_load: delete`.
+	SourceFile string `json:"source_file"`
+	// Digest is the XXH3-128 of the source's bytes.
+	Digest string `json:"digest,omitempty"`
+	// DuplicateOf is the run that loaded the same bytes.
+	DuplicateOf string `json:"duplicate_of,omitempty"`
+}
+
+// TableDir is the folder of the run's table.
+func (m *Manifest) TableDir() string { return tableDir(m.Table) }
+
+// Dialect is how a file was read. For an archive it is the first member's, with all of them under Members.
+type Dialect struct {
+	*feed.Layout
+	Members []feed.Layout `json:"members,omitempty"`
+}
+
+// DialectOf returns the dialect of a file's layouts.
+func DialectOf(layouts []feed.Layout) Dialect {
+	switch {
+	case len(layouts) == 0:
+		return Dialect{Layout: &feed.Layout{}}
+	case layouts[0].Member == "":
+		return Dialect{Layout: &layouts[0]}
+	}
+	return Dialect{Layout: &layouts[0], Members: layouts}
+}
+
+// NewManifest returns a manifest whose lists and maps are empty, and so never null in JSON.
+func NewManifest(model *impl.Model, source string) Manifest {
+	return Manifest{
+		versioned: current, DataSource: model.Name, ModelFingerprint: model.Fingerprint, Table: model.Silver.Table,
+		InputRawFile: source, Dialect: DialectOf(nil), Warnings: []string{}, RawChunks: []string{},
+		OutputFiles: []string{}, ErrorFiles: []string{}, Metrics: noMetrics(),
+	}
+}
+
+func noMetrics() metrics.Metrics {
+	return metrics.Metrics{Rules: map[string]int64{}, Fields: map[string]metrics.Field{}}
+}
+
+// asDuplicateOf returns the manifest of a run that turned out to have nothing to add. It counts no rows, so that the
+// metrics of all loaded and duplicate runs add up to the table.
+func (m Manifest) asDuplicateOf(runID string) Manifest {
+	m.Status, m.Error, m.DuplicateOf = Duplicate, "", runID
+	m.Warnings, m.OutputFiles, m.ErrorFiles, m.RemovedFiles = []string{}, []string{}, []string{}, nil
+	m.Metrics = noMetrics()
+	return m
+}

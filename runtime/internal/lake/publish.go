@@ -1,0 +1,81 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// change is what a run does to a table.
+type change struct {
+	Table  string     `json:"table"`
+	Format string     `json:"format"`
+	Add    []dataFile `json:"add"`
+	Remove []string   `json:"remove,omitempty"`
+}
+
+// plainParquet is the Format of a table that consists of whatever files lie in its folder.
+const plainParquet = "parquet"
+
+type dataFile struct {
+	staged
+	Partition string `json:"partition,omitempty"`
+	Rows      int64  `json:"rows"`
+}
+
+// publish is step 6. It may be done any number of times, by several workers at once.
+func (l *Lake) publish(ctx context.Context, c change) error {
+	switch c.Format {
+	case "":
+		return nil
+	case plainParquet:
+		// Adding comes first, so that an interrupted replacement shows too many rows for a while, and never too few.
+		err := l.fanOut(ctx, len(c.Add), func(ctx context.Context, i int) error { return l.place(ctx, c.Add[i].staged) })
+		if err != nil || len(c.Remove) == 0 {
+			return err
+		}
+		return l.store.Delete(ctx, c.Remove...)
+	}
+	return mistakef("table %s has the format %q, which this program cannot write; upgrade it", c.Table, c.Format)
+}
+
+// place gives a staged file its fixed name. It stays in staging too, for whoever has to do this again.
+func (l *Lake) place(ctx context.Context, file staged) error {
+	err := l.store.Copy(ctx, store.Object{Key: file.From, Size: file.Bytes}, file.To, store.CopyOptions{})
+	if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	if _, statErr := l.store.Stat(ctx, file.To); !errors.Is(statErr, store.ErrNotFound) {
+		return statErr
+	}
+	return fmt.Errorf("%s cannot be published, since %s is missing: %w", l.URL(file.To), l.URL(file.From), err)
+}
+
+// retract is for a worker that finds, after publishing, that a rival has closed the run. A copy that was under way
+// all that time may have landed after a later run removed the file.
+func (l *Lake) retract(ctx context.Context, v *verdict) error {
+	if len(v.Change.Add) == 0 {
+		return nil
+	}
+	head, err := l.head(ctx, v.History)
+	if err != nil || head.Number <= v.Claim.Number {
+		return err
+	}
+	live, err := l.liveFiles(ctx, v.History, head.Number)
+	if err != nil {
+		return err
+	}
+	var dead []string
+	for _, file := range v.Change.Add {
+		if _, ok := slices.BinarySearch(live, file.To); !ok {
+			dead = append(dead, file.To)
+		}
+	}
+	if len(dead) == 0 {
+		return nil
+	}
+	return l.store.Delete(ctx, dead...)
+}

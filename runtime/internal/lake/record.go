@@ -1,0 +1,97 @@
+package lake
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// formatVersion is in every record. It rises when a program that does not know a change would misread the lake.
+const formatVersion = 1
+
+// versioned begins every record.
+type versioned struct {
+	FormatVersion int `json:"format_version"`
+}
+
+var current = versioned{FormatVersion: formatVersion}
+
+func (v versioned) version() int { return v.FormatVersion }
+
+type record interface{ version() int }
+
+// read returns the record at a key, or nil when there is none.
+func read[R record](ctx context.Context, s store.Store, key string) (*R, error) {
+	data, err := s.Get(ctx, key)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var r R
+	err = json.Unmarshal(data, &r)
+	if r.version() > formatVersion {
+		return nil, mistakef("%s was written by a newer Cupel (format %d); upgrade this program", s.URL(key), r.version())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is damaged: %w", s.URL(key), err)
+	}
+	return &r, nil
+}
+
+// mustRead is read for a record that another one vouches for.
+func mustRead[R record](ctx context.Context, s store.Store, key string) (*R, error) {
+	r, err := read[R](ctx, s, key)
+	if r == nil && err == nil {
+		return nil, fmt.Errorf("%s: %w", s.URL(key), store.ErrNotFound)
+	}
+	return r, err
+}
+
+// create stores a record unless the key is taken, and returns whichever is stored: the one to obey.
+func create[R record](ctx context.Context, s store.Store, key string, r *R) (*R, error) {
+	data, err := encode(r)
+	if err != nil {
+		return nil, err
+	}
+	switch err := s.Create(ctx, key, data); {
+	case errors.Is(err, store.ErrExists):
+		return mustRead[R](ctx, s, key)
+	case err != nil:
+		return nil, err
+	}
+	return r, nil
+}
+
+func encode[R record](r *R) ([]byte, error) {
+	data, err := json.MarshalIndent(r, "", "  ")
+	return append(data, '\n'), err
+}
+
+// last returns the last record of a series that is numbered from 1 without gaps, and its number; or nil and 0. It
+// doubles and then halves, so a series of n costs about 2 log n reads and no listing. While others append, the
+// answer was the last at some moment during the call.
+func last[R record](ctx context.Context, s store.Store, key func(number int) string) (*R, int, error) {
+	var found *R
+	present, absent := 0, 0
+	for absent != present+1 {
+		number := max(1, 2*present)
+		if absent != 0 {
+			number = (present + absent) / 2
+		}
+		r, err := read[R](ctx, s, key(number))
+		switch {
+		case err != nil:
+			return nil, 0, err
+		case r == nil:
+			absent = number
+		default:
+			found, present = r, number
+		}
+	}
+	return found, present, nil
+}

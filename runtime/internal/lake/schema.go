@@ -1,0 +1,132 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+)
+
+// ErrSchema is matched by the Mistake of a model whose columns its table refuses.
+var ErrSchema = errors.New("does not fit table")
+
+// tableSchema is one in the numbered series of a table's schemas. Each accepts all that the one before it stored.
+type tableSchema struct {
+	versioned
+	PartitionBy []string      `json:"partition_by"`
+	Columns     []tableColumn `json:"columns"`
+}
+
+type tableColumn struct {
+	Name     string `json:"name"`
+	Type     string `json:"type"`
+	Nullable bool   `json:"nullable"`
+	// Models have written the column. Another model may leave it out, but for one of these that is a change.
+	Models []string `json:"models"`
+}
+
+// admits returns a Mistake if the model's table refuses its schema.
+func (l *Lake) admits(ctx context.Context, model *impl.Model) error {
+	_, _, err := l.nextSchema(ctx, model)
+	return err
+}
+
+// evolveSchema makes the table's stored schema cover the model's. Of two racing changes one takes the next number, and
+// the other is judged again against it.
+func (l *Lake) evolveSchema(ctx context.Context, model *impl.Model) error {
+	for {
+		next, number, err := l.nextSchema(ctx, model)
+		if next == nil {
+			return err
+		}
+		stored, err := create(ctx, l.store, schemaKey(model.Silver.Table, number), next)
+		if stored == next || err != nil {
+			return err
+		}
+	}
+}
+
+// nextSchema returns the schema that the table needs for the model, and its number; or nil if the last will do.
+func (l *Lake) nextSchema(ctx context.Context, model *impl.Model) (*tableSchema, int, error) {
+	if _, ok := l.covered.Load(model.Name); ok {
+		return nil, 0, nil
+	}
+	table := model.Silver.Table
+	schema, number, err := last[tableSchema](ctx, l.store, func(number int) string { return schemaKey(table, number) })
+	if err != nil {
+		return nil, 0, err
+	}
+	if schema == nil {
+		schema = &tableSchema{versioned: current, PartitionBy: append([]string{}, model.Silver.PartitionBy...)}
+	} else if conflicts := schema.conflicts(model); len(conflicts) > 0 {
+		return nil, 0, mistakef("model %s %w %s: %s. Only a new nullable column can be added to a table: undo the "+
+			"change, or give the model a new `silver.table` and load its files again",
+			model.Name, ErrSchema, table, strings.Join(conflicts, "; "))
+	}
+	if !schema.add(model) {
+		l.covered.Store(model.Name, true)
+		return nil, 0, nil
+	}
+	return schema, number + 1, nil
+}
+
+// conflicts lists the ways in which the model's files would disagree with those in the table.
+func (s *tableSchema) conflicts(model *impl.Model) []string {
+	var found []string
+	note := func(format string, args ...any) { found = append(found, fmt.Sprintf(format, args...)) }
+	if !slices.Equal(s.PartitionBy, model.Silver.PartitionBy) {
+		note("the table is partitioned by [%s] and the model by [%s]",
+			strings.Join(s.PartitionBy, ", "), strings.Join(model.Silver.PartitionBy, ", "))
+	}
+	written := map[string]bool{}
+	for _, field := range model.Fields {
+		if field.Omit {
+			continue
+		}
+		// Most engines ignore case, and would take two such columns for one.
+		i := slices.IndexFunc(s.Columns, func(c tableColumn) bool { return strings.EqualFold(c.Name, field.Name) })
+		if i < 0 {
+			if field.Required {
+				note("the new column %s is never null, but the rows already in the table have no value for it", field.Name)
+			}
+			continue
+		}
+		column := s.Columns[i]
+		written[column.Name] = true
+		switch {
+		case column.Name != field.Name:
+			note("column %s is spelled %s in the model", column.Name, field.Name)
+		case column.Type != field.Type.String():
+			note("column %s is %s in the table and %s in the model", column.Name, column.Type, field.Type)
+		case !column.Nullable && !field.Required:
+			note("column %s is required in the table and nullable in the model", column.Name)
+		}
+	}
+	for _, column := range s.Columns {
+		if !written[column.Name] && (!column.Nullable || slices.Contains(column.Models, model.Name)) {
+			note("column %s is not in the model", column.Name)
+		}
+	}
+	return found
+}
+
+// add records the model's columns, and reports whether anything was new.
+func (s *tableSchema) add(model *impl.Model) (changed bool) {
+	for _, field := range model.Fields {
+		if field.Omit {
+			continue
+		}
+		i := slices.IndexFunc(s.Columns, func(c tableColumn) bool { return c.Name == field.Name })
+		if i < 0 {
+			i = len(s.Columns)
+			s.Columns = append(s.Columns, tableColumn{Name: field.Name, Type: field.Type.String(), Nullable: !field.Required})
+		}
+		if column := &s.Columns[i]; !slices.Contains(column.Models, model.Name) {
+			column.Models, changed = append(column.Models, model.Name), true
+		}
+	}
+	return changed
+}

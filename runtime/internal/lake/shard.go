@@ -1,0 +1,33 @@
+package lake
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Shard is share Index, from 0, of Count equal shares of a command's work. The zero Shard is all of it.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads I/N.
+func ParseShard(text string) (Shard, error) {
+	left, right, _ := strings.Cut(text, "/")
+	index, indexErr := strconv.Atoi(left)
+	count, countErr := strconv.Atoi(right)
+	if indexErr != nil || countErr != nil || index < 0 || index >= count {
+		return Shard{}, errors.New("write I/N with I from 0 to N-1, such as 0/4")
+	}
+	return Shard{Index: index, Count: count}, nil
+}
+
+// owns goes by name and not by place in a listing, since shards list at different times. The offset deals a run's
+// chunks out in turn.
+func (s Shard) owns(name string, offset int) bool {
+	if s.Count == 0 {
+		return true
+	}
+	n := uint64(s.Count)
+	return (xxh3.HashString(name)%n+uint64(offset))%n == uint64(s.Index)
+}
