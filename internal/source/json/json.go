@@ -55,6 +55,7 @@ type reader struct {
 
 	// These change only in a turn.
 	rows    int64
+	fed     bool // some field has had a value
 	unknown map[string]struct{}
 }
 
@@ -122,8 +123,13 @@ func (r *reader) Next(b *feed.Block) error {
 	return r.turns.Take(f.seq, func() error {
 		b.FirstRow = r.rows + 1
 		r.rows += int64(b.Count)
+		r.fed = r.fed || slices.ContainsFunc(b.Columns, hasValue)
 		return r.judge(w, b.FirstRow)
 	})
+}
+
+func hasValue(cells column.Cells) bool {
+	return slices.ContainsFunc(cells.Forms, func(form column.Form) bool { return form != column.Null })
 }
 
 // judge looks, in order, at what may fail the file, and gathers the block's unknown keys.
@@ -161,6 +167,11 @@ func (r *reader) complete() error {
 	if len(names) > mostUnknown && r.request.Source.UnknownColumns == "warn" {
 		r.layout.Warnings = append(r.layout.Warnings,
 			fmt.Sprintf("there are more unknown keys than the %d that are listed", mostUnknown))
+	}
+	if !r.fed && len(names) > 0 && len(r.request.Fields) > 0 {
+		// An absent key is null, so the wrong file, or the wrong `records`, would otherwise load without a word.
+		r.layout.Warnings = append(r.layout.Warnings,
+			"no record has a value for any field; the records' keys are "+feed.QuoteNames(names))
 	}
 	return cmp.Or(err, io.EOF)
 }

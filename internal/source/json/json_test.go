@@ -220,6 +220,19 @@ func TestFiles(t *testing.T) {
 	}
 }
 
+func TestTheLocaleOfStringsIsSettled(t *testing.T) {
+	request := requestFor("price", "day")
+	request.Fields[0].Type.Kind, request.Fields[1].Type.Kind = column.Float64, column.Date
+	// A JSON number has a decimal point whatever the strings have.
+	const text = `[{"price":1.5},{"price":2.5,"day":"01/02/2024"},{"price":"3,25","day":"01/13/2024"}]`
+	if o := readEveryWay(t, text, "", request); o.Layout.Decimal != "," || o.Layout.DateOrder != "month_first" {
+		t.Errorf("settled on %+v", o)
+	}
+	if o := readEveryWay(t, `{"day":"01/02/2024"}`, "", request); !strings.Contains(o.Refusal, "format") {
+		t.Errorf("a date that may be either way round gives %v", o)
+	}
+}
+
 func TestUnknownKeysAreListed(t *testing.T) {
 	request := requestFor("id", "at.city", "whole", "whole.x")
 	request.Source.UnknownColumns = "warn"
@@ -227,6 +240,13 @@ func TestUnknownKeysAreListed(t *testing.T) {
 	layout := readEveryWay(t, text, "", request).Layout
 	if want := []string{"at", "at.zip", "b", "z"}; !slices.Equal(layout.UnknownColumns, want) || len(layout.Warnings) != 1 {
 		t.Errorf("got %q and the warnings %q, want %q", layout.UnknownColumns, layout.Warnings, want)
+	}
+}
+
+func TestAFileThatFeedsNoFieldGetsAWarning(t *testing.T) {
+	o := readEveryWay(t, `{"error":"not found"}`, "", requestFor("id"))
+	if want := []string{`no record has a value for any field; the records' keys are "error"`}; !slices.Equal(o.Layout.Warnings, want) {
+		t.Errorf("the warnings are %q", o.Layout.Warnings)
 	}
 }
 

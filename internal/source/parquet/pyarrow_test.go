@@ -3,11 +3,13 @@ package parquet
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"math"
 	"math/big"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,10 +74,28 @@ func checkFile(t *testing.T, path string, want []any) {
 			t.Fatalf("row %d is %s (%v)\nwant %q", i+1, row.Raw, err, want[i])
 		}
 	}
+
+	if r, err = openAny(data, request); err != nil {
+		t.Fatal(err)
+	}
+	for b := new(feed.Block); r.Next(b) == nil; {
+		for f, c := range r.Layout().Schema {
+			for i, got := range mapCells(t, c, &b.Columns[f]) {
+				if want := want[int(b.FirstRow)-1+i].(map[string]any)[c.Name]; !sameValue(want, got) {
+					t.Fatalf("row %d of %s maps to %v, want %v", int(b.FirstRow)+i, c.Name, got, want)
+				}
+			}
+		}
+	}
 }
+
+// beyondModels matches what no type of a model can hold: nanoseconds, years after 9999, and more than 38 digits.
+var beyondModels = regexp.MustCompile(`T.*\.\d{7}|^\d{5,}-\d\d-|^exact:-?\d{39}`)
 
 func sameValue(want, got any) bool {
 	switch got := got.(type) {
+	case refusedCell:
+		return beyondModels.MatchString(fmt.Sprint(want))
 	case map[string]any:
 		want, ok := want.(map[string]any)
 		return ok && maps.EqualFunc(want, got, sameValue)
