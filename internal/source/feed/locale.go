@@ -12,9 +12,12 @@ const (
 	monthFirst = "month_first"
 )
 
+// unsettled is Layout.Decimal when no number showed the mark, so that one such as 1.234 is refused.
+const unsettled = "unsettled"
+
 // Locale returns how the file spells numbers and dates.
 func (l *Layout) Locale() scalar.Locale {
-	locale := scalar.Locale{DecimalComma: l.Decimal == ","}
+	locale := scalar.Locale{DecimalComma: l.Decimal == ",", DecimalInDoubt: l.Decimal == unsettled}
 	if l.Thousands != "" && l.Thousands != "none" {
 		locale.Thousands, _ = utf8.DecodeRuneInString(l.Thousands)
 	}
@@ -32,6 +35,8 @@ func (l *Layout) SetLocale(locale scalar.Locale) {
 	l.Decimal, l.Thousands, l.DateOrder = ".", "", ""
 	if locale.DecimalComma {
 		l.Decimal = ","
+	} else if locale.DecimalInDoubt {
+		l.Decimal = unsettled
 	}
 	if locale.Thousands != 0 {
 		l.Thousands = string(locale.Thousands)

@@ -28,13 +28,16 @@ func (c *Converter) convertNumbers() {
 			rest, valid := numbers[row-start:], dst.Valid[row:]
 			switch kind := c.typ.Kind; kind {
 			case column.Int8, column.Int16, column.Int32:
-				row += toIntegers(dst.Int32s[row:], valid, rest, integerBits(kind))
+				n := bulkInt32s(dst.Int32s[row:], valid, rest, integerBits(kind))
+				row += n + toIntegers(dst.Int32s[row+n:], valid[n:], rest[n:], integerBits(kind))
 			case column.Int64:
-				row += toIntegers(dst.Int64s[row:], valid, rest, 64)
+				n := bulkInt64s(dst.Int64s[row:], valid, rest)
+				row += n + toIntegers(dst.Int64s[row+n:], valid[n:], rest[n:], 64)
 			case column.Float32:
 				row += toFloat32s(dst.Float32s[row:], valid, rest)
 			case column.Float64:
-				row += toFloat64s(dst.Float64s[row:], valid, rest)
+				n := bulkFloat64s(dst.Float64s[row:], valid, rest)
+				row += n + toFloat64s(dst.Float64s[row+n:], valid[n:], rest[n:])
 			case column.Decimal:
 				row += c.scaling.toDecimals(dst.Decimals[row:], valid, rest)
 			default:

@@ -23,18 +23,10 @@ SPLAT(byHundred, 0x0001006400010064)
 SPLAT(byTenThousand, 0x0001271000012710)
 SPLAT(hundredMillion, 100000000)
 
-// WINDOW sets reg to the offset of a span's window, or to that of the last window if its own is outside the data.
-#define WINDOW(span, reg) \
-	MOVL    span(BX), reg;   \
-	ADDL    span+4(BX), reg; \
-	SUBL    $16, reg;        \
-	CMPL    reg, DX;         \
-	CMOVLHI DX, reg
-
 // Each 64-bit lane serves one cell: Y0 holds the high (first) eight bytes of the windows, and Y1 the low eight.
 //
 // func scanPlainAVX2(numbers []plain, data []byte, spans []column.Span, mark byte)
-TEXT ·scanPlainAVX2(SB), NOSPLIT, $0-73
+TEXT ·scanPlainAVX2(SB), NOSPLIT, $32-73
 	MOVQ    numbers_base+0(FP), DI
 	MOVQ    data_base+24(FP), SI
 	MOVQ    data_len+32(FP), DX
@@ -47,34 +39,36 @@ TEXT ·scanPlainAVX2(SB), NOSPLIT, $0-73
 	VPBROADCASTB X12, Y12      // marks
 	VMOVQ        DX, X11
 	VPBROADCASTQ X11, Y11      // the length of the data
-	SUBQ         $16, DX       // the offset of the last window
 	VPXOR        Y13, Y13, Y13 // zeros
 	VPCMPEQB     Y14, Y14, Y14 // ones
 
 loop:
-	WINDOW(0, R8)
-	WINDOW(8, R9)
-	WINDOW(16, R10)
-	WINDOW(24, R11)
-	VMOVDQU     (SI)(R8*1), X2
-	VMOVDQU     (SI)(R9*1), X3
-	VINSERTI128 $1, (SI)(R10*1), Y2, Y2
-	VINSERTI128 $1, (SI)(R11*1), Y3, Y3
-	VPUNPCKLQDQ Y3, Y2, Y0
-	VPUNPCKHQDQ Y3, Y2, Y1
-
-	// Y10 holds the lengths. Y9 gathers the reasons why a cell is not plain: first, that it does not fit its window.
+	// Y10 holds the lengths. Y9 gathers the reasons why a cell is not plain: first, that it does not fit its window, or
+	// the window the data. Such a cell is given the window at 0.
 	VMOVDQU  (BX), Y2
 	VPSRLQ   $32, Y2, Y10
 	VPAND    lowHalf<>(SB), Y2, Y2
 	VPADDQ   Y10, Y2, Y2
 	VMOVDQU  sixteen<>(SB), Y3
 	VPSUBQ   Y10, Y3, Y4
-	VPSUBQ   Y3, Y2, Y9
+	VPSUBQ   Y3, Y2, Y5
 	VPSUBQ   Y2, Y11, Y2
-	VPOR     Y4, Y9, Y9
+	VPOR     Y4, Y5, Y9
 	VPOR     Y2, Y9, Y9
 	VPCMPGTQ Y9, Y13, Y9
+	VPANDN   Y5, Y9, Y5
+	VMOVDQU  Y5, 0(SP)
+
+	MOVQ        0(SP), R8
+	MOVQ        8(SP), R9
+	MOVQ        16(SP), R10
+	MOVQ        24(SP), R11
+	VMOVDQU     (SI)(R8*1), X2
+	VMOVDQU     (SI)(R9*1), X3
+	VINSERTI128 $1, (SI)(R10*1), Y2, Y2
+	VINSERTI128 $1, (SI)(R11*1), Y3, Y3
+	VPUNPCKLQDQ Y3, Y2, Y0
+	VPUNPCKHQDQ Y3, Y2, Y1
 
 	// Turn digits into their values, and clear the bytes before each cell. A shift by 64 or more gives 0.
 	VPSLLQ  $3, Y4, Y4              // the bits before the cell

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +20,7 @@ type steps struct {
 	ignoresPadding bool
 	nulls, mapping lexicon
 	recase         func(rune) rune // nil when the case is kept
+	firstRecased   byte            // the first of the ASCII letters that change
 	arena          column.Arena
 }
 
@@ -36,9 +38,9 @@ func newSteps(kind column.Kind, o Options) (steps, error) {
 	switch o.Case {
 	case "":
 	case "lower":
-		s.recase = unicode.ToLower
+		s.recase, s.firstRecased = unicode.ToLower, 'A'
 	case "upper":
-		s.recase = unicode.ToUpper
+		s.recase, s.firstRecased = unicode.ToUpper, 'a'
 	default:
 		return steps{}, fmt.Errorf("case is %q, but must be lower or upper", o.Case)
 	}
@@ -98,25 +100,28 @@ func (s *steps) apply(text string, form column.Form, locale scalar.Locale) (stri
 
 // changeCase leaves invalid UTF-8 as it is, so that it is refused later rather than mended by a guess.
 func (s *steps) changeCase(text string) string {
-	out := s.arena.Room(2 * len(text))
-	first := byte('a') // of the ASCII letters that change
-	if s.recase('A') != 'A' {
-		first = 'A'
+	// Eight ASCII letters change at a time, and so may a few spare bytes after the text.
+	out := append(s.arena.Room(2*len(text)+8), text...)
+	fromFirst, pastLast := uint64(0x80-s.firstRecased)*eachByte, uint64(0x80-26-s.firstRecased)*eachByte
+	binary.LittleEndian.PutUint64(out[len(out):len(out)+8], 0)
+	var seen uint64
+	for i := 0; i < len(out); i += 8 {
+		w := binary.LittleEndian.Uint64(out[i : i+8])
+		letters := (w + fromFirst) &^ (w + pastLast) & topBits
+		binary.LittleEndian.PutUint64(out[i:i+8], w^letters>>2)
+		seen |= w
 	}
-	for i := 0; i < len(text); {
-		r, size := rune(text[i]), 1
-		if r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRuneInString(text[i:])
-		}
-		if b := text[i]; size == 1 {
-			if b-first < 26 {
-				b ^= 'a' - 'A'
-			}
-			out = append(out, b)
+	if seen&topBits == 0 {
+		return s.arena.Keep(out)
+	}
+	for out = out[:0]; text != ""; {
+		r, size := utf8.DecodeRuneInString(text)
+		if r == utf8.RuneError {
+			out = append(out, text[:size]...)
 		} else {
 			out = utf8.AppendRune(out, s.recase(r))
 		}
-		i += size
+		text = text[size:]
 	}
 	return s.arena.Keep(out)
 }

@@ -32,7 +32,11 @@ func (c *Converter) convertStrings() {
 		valid[row] = bit(valid[row])|bit(!nullWhenEmpty.has(form)) != 0
 	}
 	if !c.steps.areIdle() {
+		mayChange := c.steps.recase != nil || len(c.steps.mapping.entries) > 0
 		for row, text := range values {
+			if !mayChange && (!valid[row] || scalar.IsTrim(text) && !c.steps.nulls.mayHave(text)) {
+				continue
+			}
 			text, outcome := c.steps.apply(text, cells.Form(row), scalar.Locale{})
 			values[row], valid[row] = text, outcome != null
 		}

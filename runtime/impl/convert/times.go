@@ -16,40 +16,61 @@ func convertTimes[T int32 | int64](c *Converter, values []T) {
 		return
 	}
 	notation := c.notation(column.Form(bits.TrailingZeros8(uint8(forms))))
+	c.times.Expect(notation)
 	data, spans, valid, isDate := c.cells.Data, c.cells.Spans, c.dst.Valid, c.typ.Kind == column.Date
-	for row := 0; row < len(spans); {
+	values, valid = values[:len(spans)], valid[:len(spans)]
+	for row := 0; row < len(spans); row++ {
 		s := spans[row]
-		if s.Len == 0 {
-			valid[row] = false
-			row++
+		if valid[row] = s.Len != 0; s.Len == 0 {
 			continue
 		}
-		var message string
-		text := data[s.Start:][:s.Len]
-		micros, ok := c.times.ParseFamiliar(column.Borrow(text), notation)
+		text, message := data[s.Start:][:s.Len], ""
+		micros, fault := c.times.ParseFamiliar(column.Borrow(text))
 		if isDate {
 			micros /= scalar.MicrosPerDay
 		}
-		if values[row], valid[row] = T(micros), ok; !ok {
+		if values[row] = T(micros); fault != scalar.OK {
 			message = c.convertCell(row)
-		}
-		value, isValid := values[row], valid[row]
-		row++
-		if len(c.mapped) > 0 {
-			continue // each row that the mapping gave must be listed
-		}
-		for end := row + repeats(text, data, spans[row:]); row < end; row++ {
-			if values[row], valid[row] = value, isValid; message != "" {
-				c.fail(row, message)
+			c.times.Expect(notation)
+			if len(c.mapped) > 0 {
+				continue // each row that the mapping gives must be listed
 			}
 		}
+		if row+1 == len(spans) || !mayRepeat(data, s, spans[row+1]) {
+			continue
+		}
+		end := row + 1 + repeats(text, data, spans[row+1:])
+		fill(values[row:end], valid[row:end])
+		for repeat := row + 1; message != "" && repeat < end; repeat++ {
+			c.fail(repeat, message)
+		}
+		row = end - 1
 	}
 }
 
-// repeats returns how many of the first spans hold text.
+// mayRepeat compares only the ends of two cells, which is where times that follow each other differ.
+func mayRepeat(data []byte, a, b column.Span) bool {
+	return a.Len == b.Len && (a.Len < 8 || wordBefore(data, a.Start+a.Len) == wordBefore(data, b.Start+b.Len))
+}
+
+func wordBefore(data []byte, end uint32) uint64 {
+	return binary.LittleEndian.Uint64(data[end-8 : end : end])
+}
+
+// fill copies the first row to the others.
+func fill[T int32 | int64](values []T, valid []bool) {
+	value, isValid := values[0], valid[0]
+	valid = valid[:len(values)]
+	for i := range values {
+		values[i], valid[i] = value, isValid
+	}
+}
+
+// repeats returns how many of the first spans hold text, or fewer near the end of the data.
 func repeats(text, data []byte, spans []column.Span) int {
-	n := len(text)
-	if n < 8 || n > 24 {
+	// Three words cost less to compare than a call does.
+	const reach = 24
+	if len(text) > reach || len(data) < reach {
 		for i, s := range spans {
 			if string(data[s.Start:][:s.Len]) != string(text) {
 				return i
@@ -57,19 +78,22 @@ func repeats(text, data []byte, spans []column.Span) int {
 		}
 		return len(spans)
 	}
-	// Three words cover the text, and cost less than a call to compare it.
-	middleAt, lastAt := (n-8)/2, n-8
-	first, middle, last := wordAt(text, 0), wordAt(text, middleAt), wordAt(text, lastAt)
+	var want [reach]byte
+	le, length, lastStart := binary.LittleEndian, uint32(copy(want[:], text)), len(data)-reach
+	want0, want1, want2 := le.Uint64(want[:]), le.Uint64(want[8:]), le.Uint64(want[16:])
+	keep0, keep1, keep2 := firstBytes(len(text)), firstBytes(len(text)-8), firstBytes(len(text)-16)
 	for i, s := range spans {
-		if int(s.Len) != n {
+		at := int(s.Start)
+		if s.Len != length || at > lastStart {
 			return i
 		}
-		at := int(s.Start)
-		if (wordAt(data, at)^first)|(wordAt(data, at+middleAt)^middle)|(wordAt(data, at+lastAt)^last) != 0 {
+		got := data[at : at+reach : at+reach]
+		if le.Uint64(got)&keep0 != want0 || le.Uint64(got[8:])&keep1 != want1 || le.Uint64(got[16:])&keep2 != want2 {
 			return i
 		}
 	}
 	return len(spans)
 }
 
-func wordAt(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8 : at+8]) }
+// firstBytes masks a word's first n bytes: none if n is negative, and all if it is more than 8.
+func firstBytes(n int) uint64 { return 1<<(8*max(n, 0)) - 1 }

@@ -19,17 +19,22 @@ const (
 // place is where a part's digits are in the text. A part that is absent, or written as a word, has no width.
 type place struct{ start, width int }
 
+// offset is the distance from UTC that a text states, if it does.
+type offset struct {
+	seconds int32
+	isSet   bool
+}
+
 // moment is a date and time as written, not yet checked against the calendar.
 type moment struct {
 	value [parts]int
 	place [parts]place
 
-	offsetSeconds int64
-	hasOffset     bool
-	meridiem      byte // 'a', 'p' or 0
-	weekday       int  // 1 for Sunday, or 0
-	byDayOfYear   bool // value[day] counts from the start of the year
-	tooPrecise    bool
+	zoneOffset  offset
+	meridiem    byte // 'a', 'p' or 0
+	weekday     int  // 1 for Sunday, or 0
+	byDayOfYear bool // value[day] counts from the start of the year
+	tooPrecise  bool
 	// eitherOrder is set for a date such as 04/05/2024, which is held day first, and dotted for 04.05.2024.
 	eitherOrder, dotted bool
 }
@@ -198,12 +203,12 @@ func (c *cursor) utcName() bool { return c.skipWord("utc") || c.skipWord("gmt") 
 
 // offset reads Z, UTC, GMT, or a signed offset, which may follow one of those two names.
 func (c *cursor) offset() bool {
-	c.hasOffset = true
+	c.zoneOffset.isSet = true
 	if c.skipWord("z") {
 		return true
 	}
 	named := c.utcName()
-	sign := int64(1)
+	sign := 1
 	if c.skip('-') || c.skipWord("\u2212") {
 		sign = -1
 	} else if !c.skip('+') {
@@ -228,16 +233,24 @@ func (c *cursor) offset() bool {
 	default:
 		return false
 	}
-	total := int64(hours*3600 + minutes*60 + seconds)
-	c.offsetSeconds = sign * total
+	total := hours*3600 + minutes*60 + seconds
+	c.zoneOffset.seconds = int32(sign * total)
 	return minutes < 60 && seconds < 60 && total <= 18*3600
 }
 
-// swapped returns the moment with its day and month exchanged.
-func (m moment) swapped() *moment {
+// swap exchanges the day and the month.
+func (m *moment) swap() {
 	m.value[day], m.value[month] = m.value[month], m.value[day]
 	m.place[day], m.place[month] = m.place[month], m.place[day]
-	return &m
+}
+
+// possibleOrders reports whether a date that is held day first is a real one, and whether it would be month first.
+func (m *moment) possibleOrders() (dayFirst, monthFirst bool) {
+	dayFirst = m.dateFault() == OK
+	m.swap()
+	monthFirst = m.dateFault() == OK
+	m.swap()
+	return dayFirst, monthFirst
 }
 
 func isDate(year, month, day int) bool {

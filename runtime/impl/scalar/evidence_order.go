@@ -25,7 +25,7 @@ func (w *Witness) seeDate(text string) {
 		return
 	}
 	o := &w.orders
-	dayFirst, monthFirst := c.dateFault() == OK, c.swapped().dateFault() == OK
+	dayFirst, monthFirst := c.possibleOrders()
 	if c.couldBeYearFirst() {
 		if o.yearFirst.add(w, text); dayFirst && !monthFirst {
 			o.notMonthFirst.add(w, text)

@@ -179,7 +179,7 @@ func (c *cursor) resaved(f *format) bool {
 		return false
 	}
 	dateAlone := c.done()
-	return c.timeOfDay() && (c.hasOffset || !f.hasOffset) && (c.meridiem != 0 || !f.hasMeridiem || dateAlone)
+	return c.timeOfDay() && (c.zoneOffset.isSet || !f.hasOffset) && (c.meridiem != 0 || !f.hasMeridiem || dateAlone)
 }
 
 func (c *cursor) follow(steps []step) bool {
@@ -232,7 +232,7 @@ func (c *cursor) step(s *step) bool {
 	case 'z':
 		return c.offset()
 	default: // %Z. Other abbreviations name different zones in different countries.
-		c.hasOffset = true
-		return c.offsetSeconds == 0 && (c.utcName() || c.skipWord("z"))
+		c.zoneOffset.isSet = true
+		return c.zoneOffset.seconds == 0 && (c.utcName() || c.skipWord("z"))
 	}
 }

@@ -22,9 +22,10 @@ const maxExponent = 1 << 27
 
 // read cuts up text, a number in the given locale.
 func (n *numeral) read(text string, locale Locale) Fault {
-	mark := locale.DecimalMark()
 	switch {
-	case !n.cut(text, mark):
+	case text == "" || isLetter(text[0]):
+		return NotNumber
+	case !n.cut(text, locale.DecimalMark()):
 		return whyNotNumber(text, locale)
 	case n.grouping != 0 && n.grouping != thousandsClass(locale.Thousands):
 		if n.couldBeDecimal() {
@@ -164,6 +165,9 @@ func whyNotNumber(text string, locale Locale) Fault {
 // significand returns the number's digits without the zeros at either end, how many there are, and the power of ten
 // of the last. The value means nothing when there are more than MaxPrecision.
 func (n *numeral) significand() (value Int128, digits, power int) {
+	if n.grouping == 0 && len(n.whole)+len(n.fraction) <= 19 {
+		return n.shortSignificand()
+	}
 	zeros := 0 // since the last other digit
 	for _, part := range [...]string{n.whole, n.fraction} {
 		for i := range len(part) {
@@ -172,9 +176,7 @@ func (n *numeral) significand() (value Int128, digits, power int) {
 			case d == 0:
 				zeros += min(digits, 1)
 			default:
-				if digits += zeros + 1; digits <= 19 {
-					value.Lo = value.Lo*powersOfTen[zeros+1].Lo + uint64(d)
-				} else if digits <= MaxPrecision {
+				if digits += zeros + 1; digits <= MaxPrecision {
 					value = value.Mul(powersOfTen[zeros+1]).Add(Int128{Lo: uint64(d)})
 				}
 				zeros = 0
@@ -185,6 +187,28 @@ func (n *numeral) significand() (value Int128, digits, power int) {
 		return Int128{}, 0, 0
 	}
 	return value, digits, n.exponent - len(n.fraction) + zeros
+}
+
+// shortSignificand is significand for digits that a uint64 holds.
+func (n *numeral) shortSignificand() (value Int128, digits, power int) {
+	var v uint64
+	for _, d := range []byte(n.whole) {
+		v = v*10 + uint64(d-'0')
+	}
+	for _, d := range []byte(n.fraction) {
+		v = v*10 + uint64(d-'0')
+	}
+	if v == 0 {
+		return Int128{}, 0, 0
+	}
+	digits, power = len(n.whole)+len(n.fraction), n.exponent-len(n.fraction)
+	for v < powersOfTen[digits-1].Lo {
+		digits--
+	}
+	for ; v%10 == 0; v /= 10 {
+		digits, power = digits-1, power+1
+	}
+	return Int128{Lo: v}, digits, power
 }
 
 // scaled returns the number times 10^scale, if that is a whole number of at most precision digits. Unless the number

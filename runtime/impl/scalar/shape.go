@@ -5,8 +5,8 @@ import "encoding/binary"
 const (
 	shortestShape = 8
 	longestShape  = 40
-	// noDigit is a place in a text's digits that always holds 0.
-	noDigit = 63
+	// firstDigit is where a text starts in a digitBuffer. The zeros before it serve the parts that have no place.
+	firstDigit = 8
 )
 
 // shape is a text that has been read as a date and time, with its parts' digits blanked out. Any text that differs from
@@ -17,23 +17,22 @@ type shape struct {
 	// template holds the text as words, with 0 for each digit; the last word overlaps the one before it. Adding slack
 	// to a text's difference from the template sets the top bit of each byte that does not fit.
 	template, slack [longestShape / 8]uint64
-	// places says where each digit of YYYYMMDDhhmmssffffff is.
-	places [20]uint8
+	// pairs says where each two digits of YYYYMMDDhhmmss are, and fraction where each digit after those is.
+	pairs    [7]uint8
+	fraction [microDigits]uint8
 
-	month, day    int // what to add for a part that has no digits
-	shortYear     bool
-	hasFraction   bool
-	meridiem      byte
-	hasOffset     bool
-	offsetSeconds int64
+	month, day  uint64 // what to add for a part that has no digits
+	shortYear   bool
+	hasFraction bool
+	meridiem    byte
+	offset      offset
 }
 
 // shapes are those that a parser has lately seen.
 type shapes struct {
-	known    []shape
-	last     int // the one that fitted last
-	misses   int
-	notation Notation
+	known  []shape
+	last   int // the one that fitted last
+	misses int
 }
 
 const (
@@ -43,28 +42,15 @@ const (
 	missesPerLesson = 16
 )
 
-// read returns the time that text spells, and its shape; or nil, if no shape fits or the time is out of the ordinary.
-func (s *shapes) read(text string, notation Notation) (wall int64, fitted *shape) {
-	if notation.DateOrder != s.notation.DateOrder || notation.Exact != s.notation.Exact {
-		s.known, s.last, s.notation = s.known[:0], 0, notation
-	}
-	for range s.known {
-		if candidate := &s.known[s.last]; candidate.length == len(text) {
-			if wall, ok := candidate.read(text); ok {
-				return wall, candidate
-			}
-		}
-		if s.last++; s.last == len(s.known) {
-			s.last = 0
-		}
-	}
-	return 0, nil
-}
-
 // learn remembers the shape of a text that was read as m.
 func (s *shapes) learn(text string, m *moment) {
 	if len(text) < shortestShape || len(text) > longestShape || m.weekday != 0 || m.byDayOfYear || m.value[hour] == 24 {
 		return
+	}
+	for _, lone := range m.place[:micro] {
+		if lone.width == 1 && lone.start > 0 && isDigit(text[lone.start-1]) {
+			return // its pair would take in a digit of another part
+		}
 	}
 	if len(s.known) < maxShapes {
 		s.known, s.last = append(s.known, newShape(text, m)), len(s.known)
@@ -77,27 +63,31 @@ func (s *shapes) learn(text string, m *moment) {
 func newShape(text string, m *moment) shape {
 	s := shape{
 		length: len(text), shortYear: m.place[year].width == 2, hasFraction: m.place[micro].width > 0,
-		meridiem: m.meridiem, hasOffset: m.hasOffset, offsetSeconds: m.offsetSeconds,
+		meridiem: m.meridiem, offset: m.zoneOffset,
 	}
 	if m.place[month].width == 0 {
-		s.month = m.value[month]
+		s.month = uint64(m.value[month])
 	}
 	if m.place[day].width == 0 {
-		s.day = m.value[day]
+		s.day = uint64(m.value[day])
 	}
 	var template, slack [longestShape]byte
 	for i := range copy(template[:], text) {
 		slack[i] = 0x7f
 	}
-	for i := range s.places {
-		s.places[i] = noDigit
-	}
-	ends := [parts]int{year: 4, month: 6, day: 8, hour: 10, minute: 12, second: 14, micro: 14 + m.place[micro].width}
 	for p, at := range m.place {
 		for i := range at.width {
 			template[at.start+i], slack[at.start+i] = '0', 0x7f-9
-			s.places[ends[p]-at.width+i] = uint8(at.start + i)
+			if part(p) == micro {
+				s.fraction[i] = uint8(firstDigit + at.start + i)
+			}
 		}
+		if at.width > 0 && part(p) != micro {
+			s.pairs[p+1] = uint8(firstDigit + at.start + at.width - 2)
+		}
+	}
+	if !s.shortYear {
+		s.pairs[0] = s.pairs[1] - 2
 	}
 	for w := range s.template {
 		at := min(8*w, len(text)-8)
@@ -112,38 +102,73 @@ func word(text string) uint64 {
 		uint64(text[4])<<32 | uint64(text[5])<<40 | uint64(text[6])<<48 | uint64(text[7])<<56
 }
 
-// read returns the time that text, which has the shape's length, spells.
+// digitBuffer holds a text's difference from a template: the value of each digit, and 0 elsewhere.
+type digitBuffer [firstDigit + 64 + 8]byte
+
+// fill takes the w-th word of the text, which is at the given place, and returns bits that are set where it misfits.
+func (b *digitBuffer) fill(s *shape, w, at int, text uint64) uint64 {
+	difference := text ^ s.template[w]
+	at = firstDigit + at&63
+	binary.LittleEndian.PutUint64(b[at:at+8:at+8], difference)
+	return difference | (difference + s.slack[w])
+}
+
+func (b *digitBuffer) pair(at uint8) uint64 {
+	i := int(at & 63)
+	return uint64(b[i]) | uint64(b[i+1])<<8
+}
+
+// joinPairs turns each two bytes of digits into their number.
+func joinPairs(w uint64) uint64 { return w * (10<<8 + 1) >> 8 & 0x00ff_00ff_00ff_00ff }
+
+// read returns the time that text, which has the shape's length, spells; but not if it is out of the ordinary.
 func (s *shape) read(text string) (wall int64, ok bool) {
-	var digits [noDigit + 1]byte
-	var misfit uint64
-	for w := range s.template {
-		at := min(8*w, len(text)-8)
-		difference := word(text[at:]) ^ s.template[w]
-		misfit |= difference | (difference + s.slack[w])
-		binary.LittleEndian.PutUint64(digits[at:], difference)
-		if at == len(text)-8 {
-			break
-		}
-	}
-	if misfit&0x8080808080808080 != 0 {
+	n := len(text)
+	if n < shortestShape || n > longestShape {
 		return 0, false
 	}
-	pair := func(i int) int { return int(digits[s.places[i]&noDigit])*10 + int(digits[s.places[i+1]&noDigit]) }
-	y, m, d := pair(0)*100+pair(2), pair(4)+s.month, pair(6)+s.day
-	h, minutes, seconds := pair(8), pair(10), pair(12)
+	var b digitBuffer
+	misfit := b.fill(s, 0, 0, word(text))
+	if n > 16 {
+		misfit |= b.fill(s, 1, 8, word(text[8:16]))
+		if n > 24 {
+			misfit |= b.fill(s, 2, 16, word(text[16:24]))
+			if n > 32 {
+				misfit |= b.fill(s, 3, 24, word(text[24:32]))
+			}
+		}
+	}
+	if misfit |= b.fill(s, 4, n-8, word(text[n-8:])); misfit&0x8080_8080_8080_8080 != 0 {
+		return 0, false
+	}
+
+	date := joinPairs(b.pair(s.pairs[0]) | b.pair(s.pairs[1])<<16 | b.pair(s.pairs[2])<<32 | b.pair(s.pairs[3])<<48)
+	y, m, d := int(date&0xff*100+date>>16&0xff), int(date>>32&0xff+s.month), int(date>>48+s.day)
 	if s.shortYear {
 		y = widenYear(y)
 	}
-	h, ok = hourOfDay(h, s.meridiem)
-	if !ok || h > 23 || minutes > 59 || seconds > 59 || y == 0 || m > 12 {
+	if y == 0 || m > 12 || uint(d-1) >= uint(monthLengths[m&15]) && (m != 2 || d != 29 || !IsLeapYear(y)) {
 		return 0, false
 	}
-	if uint(d-1) >= uint(monthLengths[m&15]) && (m != 2 || d != 29 || !IsLeapYear(y)) {
+	wall = int64(DaysFromCivil(y, m, d)) * SecondsPerDay
+
+	clock := joinPairs(b.pair(s.pairs[4]) | b.pair(s.pairs[5])<<16 | b.pair(s.pairs[6])<<32)
+	if (clock+(0x80-60)<<32+(0x80-60)<<16+(0x80-24))&0x0080_0080_0080 != 0 {
 		return 0, false
 	}
-	wall = (int64(DaysFromCivil(y, m, d))*SecondsPerDay + int64(h*3600+minutes*60+seconds)) * MicrosPerSecond
+	h := int(clock & 0xff)
+	if s.meridiem != 0 {
+		if h, ok = hourOfDay(h, s.meridiem); !ok {
+			return 0, false
+		}
+	}
+	wall = (wall + int64(h*3600) + int64(clock>>16&0xff*60+clock>>32)) * MicrosPerSecond
 	if s.hasFraction {
-		wall += int64(pair(14)*10_000 + pair(16)*100 + pair(18))
+		micros := 0
+		for _, at := range &s.fraction {
+			micros = micros*10 + int(b[at&63])
+		}
+		wall += int64(micros)
 	}
 	return wall, true
 }

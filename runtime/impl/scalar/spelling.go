@@ -145,5 +145,5 @@ func (c *cursor) optionalOffset() bool {
 		return false
 	}
 	// Go prints +0000 UTC.
-	return c.done() || c.offsetSeconds == 0 && c.spaces() && c.utcName() && c.done()
+	return c.done() || c.zoneOffset.seconds == 0 && c.spaces() && c.utcName() && c.done()
 }

@@ -8,10 +8,15 @@ import (
 
 // Trim removes the white space around text, no-break and zero-width spaces included.
 func Trim(text string) string {
-	if text == "" || isGraphicASCII(text[0]) && isGraphicASCII(text[len(text)-1]) {
+	if IsTrim(text) {
 		return text
 	}
 	return trimPadding(text)
+}
+
+// IsTrim reports whether text starts and ends with a visible ASCII character, so that Trim has plainly nothing to do.
+func IsTrim(text string) bool {
+	return text != "" && isGraphicASCII(text[0]) && isGraphicASCII(text[len(text)-1])
 }
 
 func isGraphicASCII(c byte) bool { return c-'!' < utf8.RuneSelf-'!' }
@@ -23,7 +28,7 @@ func trimPadding(text string) string {
 	for text != "" && text[len(text)-1] == ' ' {
 		text = text[:len(text)-1]
 	}
-	if text == "" || isGraphicASCII(text[0]) && isGraphicASCII(text[len(text)-1]) {
+	if text == "" || IsTrim(text) {
 		return text
 	}
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
@@ -79,7 +84,11 @@ func LooksLikeNumber(text string) bool {
 // and month.
 func LooksLikeTime(text string) bool {
 	c := cursor{text: Trim(text)}
-	return c.usual() && (c.dateFault() == OK || c.eitherOrder && c.swapped().dateFault() == OK)
+	if !c.usual() {
+		return false
+	}
+	asWritten, swapped := c.possibleOrders()
+	return asWritten || c.eitherOrder && swapped
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }

@@ -28,7 +28,9 @@ type TimeParser struct {
 	kind             TimeKind
 	formats          []format
 	zone             *Zone
-	earliest, latest bool // which instant to take for a local time that occurs twice
+	earliest, latest bool     // which instant to take for a local time that occurs twice
+	steady           steady   // around the latest local time
+	notation         Notation // that the shapes were read in
 	shapes           shapes
 }
 
@@ -41,6 +43,9 @@ func NewTimeParser(kind TimeKind, o TimeOptions) (*TimeParser, error) {
 	var err error
 	if p.zone, err = LoadZone(o.Timezone); err != nil {
 		return nil, err
+	}
+	if kind != Timestamp {
+		p.zone = UTC
 	}
 	for _, pattern := range o.Formats {
 		f, err := compileFormat(pattern)
@@ -65,20 +70,36 @@ func (p *TimeParser) EpochScale() (digits int, ok bool) {
 
 // Parse reads text that has no padding, and returns microseconds since 1970: for a date, those of its midnight.
 func (p *TimeParser) Parse(text string, notation Notation) (int64, Fault) {
-	if micros, ok := p.ParseFamiliar(text, notation); ok {
-		return micros, OK
+	p.Expect(notation)
+	if micros, fault := p.ParseFamiliar(text); fault != NotTime {
+		return micros, fault
 	}
 	return p.parseAnew(text, notation)
 }
 
-// ParseFamiliar is the quick part of Parse: it reads a good value that is shaped like one which Parse has read.
-func (p *TimeParser) ParseFamiliar(text string, notation Notation) (micros int64, ok bool) {
-	wall, s := p.shapes.read(text, notation)
-	if s == nil {
-		return 0, false
+// Expect sets the notation for ParseFamiliar, as Parse does too.
+func (p *TimeParser) Expect(notation Notation) {
+	if notation != p.notation {
+		p.notation, p.shapes.known, p.shapes.last = notation, p.shapes.known[:0], 0
 	}
-	micros, fault := p.resolve(wall, s.offsetSeconds, s.hasOffset)
-	return micros, fault == OK
+}
+
+// ParseFamiliar is the quick part of Parse. It gives NotTime unless the text is shaped like one that Parse has read.
+func (p *TimeParser) ParseFamiliar(text string) (int64, Fault) {
+	for range p.shapes.known {
+		if s := &p.shapes.known[p.shapes.last]; s.length == len(text) {
+			if wall, ok := s.read(text); ok {
+				if !s.offset.isSet && p.steady.has(wall) {
+					return wall - p.steady.offset, OK
+				}
+				return p.resolve(wall, s.offset)
+			}
+		}
+		if p.shapes.last++; p.shapes.last == len(p.shapes.known) {
+			p.shapes.last = 0
+		}
+	}
+	return 0, NotTime
 }
 
 // parseAnew is Parse for a text of no known shape.
@@ -96,23 +117,26 @@ func (p *TimeParser) parseAnew(text string, notation Notation) (int64, Fault) {
 		return 0, r.fault
 	}
 	if r.isEpoch {
-		return p.resolve(r.wall, 0, p.kind == Timestamp)
+		return p.resolve(r.wall, offset{isSet: p.kind == Timestamp})
 	}
 	if !r.byValue {
 		p.shapes.learn(text, &r.moment)
 	}
-	return p.resolve(r.wall, r.offsetSeconds, r.hasOffset)
+	return p.resolve(r.wall, r.zoneOffset)
 }
 
 // resolve turns what a clock showed into a value of the parser's kind.
-func (p *TimeParser) resolve(wall, offsetSeconds int64, hasOffset bool) (int64, Fault) {
+func (p *TimeParser) resolve(wall int64, stated offset) (int64, Fault) {
 	switch {
-	case p.kind == Date && offsetSeconds != 0, p.kind == TimestampNTZ && hasOffset:
+	case p.kind == Date && stated.seconds != 0, p.kind == TimestampNTZ && stated.isSet:
 		return 0, UnwantedOffset
 	case p.kind == Date && wall%MicrosPerDay != 0:
 		return 0, NotMidnight
-	case p.kind != Timestamp || hasOffset || p.zone == UTC:
-		return wall - offsetSeconds*MicrosPerSecond, OK
+	case p.kind == Date || stated.isSet:
+		return wall - int64(stated.seconds)*MicrosPerSecond, OK
+	}
+	if p.steady = p.zone.steadyAround(wall); p.steady.has(wall) {
+		return wall - p.steady.offset, OK
 	}
 	earliest, latest, count := p.zone.ToUTC(wall)
 	switch {
@@ -220,20 +244,19 @@ func (r *reading) orderDayAndMonth(order DateOrder) Fault {
 	if order == UnknownOrder && r.dotted {
 		order = DayFirst
 	}
-	swapped := r.swapped()
-	dayFirst, monthFirst := r.dateFault() == OK, swapped.dateFault() == OK
+	dayFirst, monthFirst := r.possibleOrders()
 	switch {
 	case order == DayFirst && !dayFirst && monthFirst, order == MonthFirst && !monthFirst && dayFirst:
 		return OtherOrder
 	case order == MonthFirst:
-		r.moment = *swapped
+		r.swap()
 	case order == UnknownOrder:
 		r.byValue = true
 		if r.couldBeYearFirst() || dayFirst && monthFirst && r.value[day] != r.value[month] {
 			return DoubtfulOrder
 		}
 		if !dayFirst {
-			r.moment = *swapped
+			r.swap()
 		}
 	}
 	return OK

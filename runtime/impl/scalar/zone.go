@@ -54,7 +54,7 @@ func LoadZone(name string) (*Zone, error) {
 		return UTC, nil
 	}
 	if c := (cursor{text: name}); c.offset() && c.done() {
-		return fixedZone(name, c.offsetSeconds*MicrosPerSecond), nil
+		return fixedZone(name, int64(c.zoneOffset.seconds)*MicrosPerSecond), nil
 	}
 	namedZones.RLock()
 	zone := namedZones.byName[name]
@@ -131,6 +131,34 @@ func (z *Zone) ToLocal(utc int64) int64 {
 		i++
 	}
 	return utc + z.periods[i].offset
+}
+
+// steady is a stretch of local time, each moment of which occurs once and has the same offset.
+type steady struct {
+	start, offset int64
+	length        uint64
+}
+
+func (s *steady) has(local int64) bool { return uint64(local-s.start) < s.length }
+
+// steadyAround returns the stretch that holds a local time, if any does; otherwise, one that does not.
+func (z *Zone) steadyAround(local int64) steady {
+	at, i := z.locate(local)
+	for at-z.periods[i].offset >= z.periods[i].end {
+		i++
+	}
+	p := z.periods[i]
+	start, end := int64(-endless), int64(endless)
+	if len(z.periods) > 1 {
+		end = tableEnd
+	}
+	if i > 0 {
+		start = z.periods[i-1].end + max(p.offset, z.periods[i-1].offset)
+	}
+	if i+1 < len(z.periods) {
+		end = p.end + min(p.offset, z.periods[i+1].offset)
+	}
+	return steady{start: start, length: uint64(max(end-start, 0)), offset: p.offset}
 }
 
 // ToUTC returns the first and the last instant at which the zone's clocks show a local time, and how often they do:
