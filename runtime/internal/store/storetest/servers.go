@@ -34,6 +34,8 @@ const startTimeout = 2 * time.Minute
 type Server struct {
 	// Endpoint is http://127.0.0.1:port.
 	Endpoint string
+
+	buckets atomic.Int64
 }
 
 // MinIO starts MinIO, which takes about a second.
@@ -130,13 +132,14 @@ func start(t testing.TB, command func(dir string) (*exec.Cmd, int)) *Server {
 
 // await waits until the server can store an object.
 func (s *Server) await(t testing.TB, exited <-chan struct{}) (retry bool, err error) {
-	client, bucket, deadline := s.Client(), aws.String("ready"), time.After(startTimeout)
+	client, bucket, deadline := s.Client(), aws.String(bucketName(1)), time.After(startTimeout)
 	once := func(o *awss3.Options) { o.Retryer = aws.NopRetryer{} }
 	for {
 		_, _ = client.CreateBucket(t.Context(), &awss3.CreateBucketInput{Bucket: bucket}, once)
 		put := &awss3.PutObjectInput{Bucket: bucket, Key: bucket, Body: strings.NewReader("ready")}
 		if _, err = client.PutObject(t.Context(), put, once); err == nil {
-			return false, nil
+			_, err = client.DeleteObject(t.Context(), &awss3.DeleteObjectInput{Bucket: bucket, Key: bucket})
+			return false, err
 		}
 		select {
 		case <-exited:
@@ -174,12 +177,16 @@ func (s *Server) Client() *awss3.Client {
 	})
 }
 
-var buckets atomic.Int64
+func bucketName(number int64) string { return fmt.Sprintf("bucket%d", number) }
 
 // NewBucket makes an empty bucket and returns its name.
 func (s *Server) NewBucket(t testing.TB) string {
 	t.Helper()
-	name := fmt.Sprintf("bucket%d", buckets.Add(1))
+	name := bucketName(s.buckets.Add(1))
+	// The first is the one that await made. SeaweedFS takes 15 seconds over the first write to a second.
+	if name == bucketName(1) {
+		return name
+	}
 	if _, err := s.Client().CreateBucket(t.Context(), &awss3.CreateBucketInput{Bucket: &name}); err != nil {
 		t.Fatal(err)
 	}
