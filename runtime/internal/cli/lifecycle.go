@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/internal/lifecycle"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+	"github.com/cupel-data/cupel/runtime/internal/store/disk"
+	"github.com/cupel-data/cupel/runtime/internal/store/locate"
+	"github.com/cupel-data/cupel/runtime/internal/store/s3"
+)
+
+var lifecycleCommand = command{
+	name:    "lifecycle",
+	summary: "show or apply the rules that expire old source files",
+	details: "In a bucket, --apply installs the rules and keeps those that are not this lake's. In a directory it\n" +
+		"deletes what is due. Manifests, error files and tables never expire. An age of 0 is never.",
+	examples: []string{"process lifecycle", "process lifecycle --apply --archived-days 365 --expire-staging"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		p := lifecycle.Default()
+		apply := flags.Bool("apply", false, "install the rules, or in a directory delete what is due")
+		flags.IntVar(&p.Transition, "transition-days", p.Transition, "move archived sources to the storage class after `N` days")
+		flags.StringVar(&p.StorageClass, "storage-class", p.StorageClass, "the storage `CLASS` that they move to")
+		flags.IntVar(&p.Archived, "archived-days", p.Archived, "expire archived sources after `N` days")
+		flags.IntVar(&p.Errored, "errored-days", p.Errored, "expire errored sources after `N` days")
+		flags.IntVar(&p.Uploads, "upload-days", p.Uploads, "abort unfinished uploads after `N` days")
+		flags.IntVar(&p.Inbox, "expire-bronze", 0, "expire files in bronze/ after `N` days, though they were never loaded")
+		flags.IntVar(&p.Staging, "expire-staging", 0, "expire the staged files of unfinished runs after `N` days")
+		flags.Lookup("expire-bronze").NoOptDefVal = strconv.Itoa(lifecycle.SuggestedInbox)
+		flags.Lookup("expire-staging").NoOptDefVal = strconv.Itoa(lifecycle.SuggestedStaging)
+		return func(ctx context.Context, _ []string) error { return in.newReporter().lifecycle(ctx, p, *apply) }
+	},
+}
+
+func (r *reporter) lifecycle(ctx context.Context, policy lifecycle.Policy, apply bool) error {
+	if err := policy.Validate(); err != nil {
+		return usageError{err}
+	}
+	s, err := locate.Lake(ctx, r.lake, false)
+	switch s := s.(type) {
+	case *s3.Store:
+		err = r.bucketLifecycle(ctx, s, policy, apply)
+	case *disk.Store:
+		err = r.localLifecycle(ctx, s, policy, apply)
+	}
+	if errors.Is(err, store.ErrNotFound) || errors.Is(err, locate.ErrInvalid) || errors.Is(err, s3.ErrRefused) {
+		return usageError{err}
+	}
+	return err
+}
+
+func (r *reporter) bucketLifecycle(ctx context.Context, bucket *s3.Store, policy lifecycle.Policy, apply bool) error {
+	var (
+		installed lifecycle.Installed
+		warnings  []string
+		err       error
+	)
+	rules := policy.Rules(bucket.Prefix())
+	if apply {
+		installed, warnings, err = lifecycle.Install(ctx, bucket, policy)
+		rules = installed.Ours
+	} else {
+		installed, err = lifecycle.Read(ctx, bucket)
+	}
+	if err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		r.notice("warning: %s", warning)
+		if r.failOnWarn {
+			r.raise(statusFailed)
+		}
+	}
+	if r.json {
+		r.printJSON(struct{ Rules []lifecycle.Rule }{rules})
+		return nil
+	}
+
+	var rows [][]string
+	for _, rule := range rules {
+		state := "not installed; --apply adds it"
+		if installed.Has(rule) {
+			state = "installed"
+		}
+		rows = append(rows, []string{rule.Scope(), rule.Action(), state})
+	}
+	for _, rule := range installed.Ours {
+		if !slices.ContainsFunc(rules, rule.Same) {
+			rows = append(rows, []string{rule.Scope(), rule.Action(), "installed; --apply removes it"})
+		}
+	}
+	for _, id := range installed.Others {
+		rows = append(rows, []string{"rule " + cmp.Or(id, "without an id"), "not this lake's", "kept"})
+	}
+	r.printColumns(rows)
+	return nil
+}
+
+func (r *reporter) localLifecycle(ctx context.Context, s *disk.Store, policy lifecycle.Policy, apply bool) error {
+	policy.Transition = 0
+	result := struct {
+		Rules     []lifecycle.Rule
+		Applied   bool
+		Files     []string
+		Bytes     int64
+		Abandoned int
+	}{Rules: policy.Rules(""), Applied: apply, Files: []string{}}
+	var (
+		objects []store.Object
+		err     error
+	)
+	if apply {
+		objects, result.Abandoned, err = lifecycle.Expire(ctx, s, policy, time.Now())
+	} else {
+		objects, err = lifecycle.Due(ctx, s, policy, time.Now())
+	}
+	if err != nil {
+		return err
+	}
+	for _, object := range objects {
+		result.Files = append(result.Files, object.Key)
+		result.Bytes += object.Size
+	}
+	if r.json {
+		r.printJSON(result)
+		return nil
+	}
+
+	var rows [][]string
+	for _, rule := range result.Rules {
+		scope := rule.Scope()
+		if rule.Filter.And != nil { // Files have no tags.
+			scope = "source files in " + rule.Filter.And.Prefix
+		}
+		rows = append(rows, []string{scope, rule.Action()})
+	}
+	r.printColumns(rows)
+	for _, key := range result.Files {
+		r.print("  " + show(key) + "\n")
+	}
+	amount := fmt.Sprintf("%s (%s)", plural(int64(len(objects)), "file"), byteSize(result.Bytes))
+	if apply {
+		r.print(fmt.Sprintf("deleted %s and %s\n", amount, plural(int64(result.Abandoned), "unfinished write")))
+	} else {
+		r.print(fmt.Sprintf("--apply would delete %s\n", amount))
+	}
+	return nil
+}
+
+func (r *reporter) printColumns(rows [][]string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		for i, cell := range row {
+			row[i] = show(cell)
+		}
+		fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	table.Flush()
+	r.print(text.String())
+}
