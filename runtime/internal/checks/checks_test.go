@@ -1,0 +1,54 @@
+package checks
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+)
+
+func TestEachCheckAtItsBoundary(t *testing.T) {
+	now := time.Date(2024, 1, 15, 12, 0, 0, 0, time.UTC)
+	m := metrics.Metrics{Read: 100, Loaded: 71, Rejected: 29, Rules: map[string]int64{"a.min": 2, "b.parse": 27}, Fields: map[string]metrics.Field{
+		"at":  {Max: json.RawMessage(`"2024-01-15T10:00:00Z"`)},
+		"ntz": {Max: json.RawMessage(`"2024-01-15T10:00:00.5"`)},
+		"day": {Max: json.RawMessage(`"2024-01-14"`)},
+	}}
+	fresh := func(field string, age time.Duration) impl.Check {
+		return impl.Check{Kind: impl.Fresh, Fields: []string{field}, MaxAge: age}
+	}
+	for _, c := range []struct {
+		check   impl.Check
+		repeats int64
+		want    string
+	}{
+		{check: impl.Check{Kind: impl.MinRows, Rows: 71}},
+		{check: impl.Check{Kind: impl.MinRows, Rows: 72}, want: "71 valid rows, but at least 72"},
+		{check: impl.Check{Kind: impl.MaxRows, Rows: 71}},
+		{check: impl.Check{Kind: impl.MaxRows, Rows: 70}, want: "at most 70"},
+		{check: impl.Check{Kind: impl.MaxRejectedPercent, Percent: 29}},
+		{check: impl.Check{Kind: impl.MaxRejectedPercent, Percent: 28.9}, want: "most often is b.parse"},
+		{check: impl.Check{Kind: impl.Unique, Fields: []string{"a", "b"}}},
+		{check: impl.Check{Kind: impl.Unique, Fields: []string{"a", "b"}}, repeats: 3, want: "3 of 71 rows repeat the (a, b)"},
+		{check: fresh("at", 2*time.Hour)},
+		{check: fresh("at", 2*time.Hour-time.Second), want: "2h0m0s old"},
+		{check: fresh("ntz", time.Hour), want: "the newest ntz"},
+		{check: fresh("day", 12*time.Hour)},
+		{check: fresh("day", 11*time.Hour), want: "12h0m0s old"},
+		{check: fresh("empty", time.Hour), want: "no row has a value"},
+	} {
+		for _, action := range []impl.Action{impl.Fail, impl.Warn} {
+			c.check.OnFail = action
+			said, other := Judge(&impl.Model{Checks: []impl.Check{c.check}}, m, []int64{c.repeats}, now)
+			if action == impl.Warn {
+				said, other = other, said
+			}
+			if got := strings.Join(said, "\n"); len(other) > 0 || (got == "") != (c.want == "") || !strings.Contains(got, c.want) {
+				t.Errorf("%+v: got %q and %q, want %q", c.check, said, other, c.want)
+			}
+		}
+	}
+}
