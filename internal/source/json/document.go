@@ -125,7 +125,7 @@ func (d *document) fill(f *frame) error {
 	d.size = min(2*d.size, d.maxSize)
 	text := append(slices.Grow(f.text, len(d.carry)+size+feed.Slack), d.carry...)
 	n, err := feed.Fill(d.stream, text[len(text):][:size])
-	if d.ended = err == io.EOF; err != nil && !d.ended {
+	if d.ended = err == io.EOF; err != nil && !d.ended { //nolint:errorlint // only io.EOF itself is the end
 		return err
 	}
 	f.text = text[:len(text)+n]

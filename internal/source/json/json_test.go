@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -110,8 +111,8 @@ func readEveryWay(t fataler, text, hint string, request feed.Request, sizes ...i
 	}
 	for i, size := range sizes {
 		request.BlockBytes = size
-		if diff := cmp.Diff(want, read(t, text, hint, request, 2+i)); diff != "" {
-			t.Fatalf("%q in blocks of %d bytes:\n%s", text, size, diff)
+		if got := read(t, text, hint, request, 2+i); !reflect.DeepEqual(want, got) {
+			t.Fatalf("%q in blocks of %d bytes:\n%s", text, size, cmp.Diff(want, got))
 		}
 	}
 	if len(want.Rows) > 0 {
@@ -122,8 +123,8 @@ func readEveryWay(t fataler, text, hint string, request feed.Request, sizes ...i
 		var b feed.Block
 		decoder, _ := NewDecoder(&want.Layout, request)
 		decoder.Decode(&b, &raw)
-		if diff := cmp.Diff(want.Rows, rowsOf(&b)); diff != "" {
-			t.Fatalf("%q decoded again:\n%s", text, diff)
+		if got := rowsOf(&b); !reflect.DeepEqual(want.Rows, got) {
+			t.Fatalf("%q decoded again:\n%s", text, cmp.Diff(want.Rows, got))
 		}
 	}
 	return want

@@ -121,7 +121,8 @@ func (s *arraySearch) search(start int, path []string) {
 		here := append(slices.Clip(path), name)
 		if c == '{' {
 			s.search(w.Start, here)
-		} else if first := jsontext.SkipSpace(s.text, w.Start+1); first < len(s.text) && (s.text[first] == '{' || s.text[first] == ']') {
+		} else if first := jsontext.SkipSpace(s.text, w.Start+1); first < len(s.text) &&
+			(s.text[first] == '{' || s.text[first] == ']') {
 			if n := s.matches(first); n > s.bestMatches {
 				s.best, s.bestMatches = strings.Join(here, "."), n
 			}

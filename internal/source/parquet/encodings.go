@@ -27,6 +27,7 @@ func toPlain(l *leaf, encoding parquet.Encoding, body []byte, count int) []byte 
 	descriptor := schema.NewColumn(l.descriptor.SchemaNode().(*schema.PrimitiveNode), 0, 0)
 	data := file.NewDataPageV1(memory.NewBufferBytes(body), int32(count), encoding,
 		parquet.Encodings.RLE, parquet.Encodings.RLE, int32(len(body)))
+	//nolint:staticcheck // deprecated, but the only way to the decoders; the tests of each encoding guard its use
 	switch r := file.NewColumnReader(descriptor, &onePage{page: data}, memory.DefaultAllocator, nil).(type) {
 	case *file.BooleanColumnChunkReader:
 		return decodeAll(r.ReadBatch, count, func(dst []byte, values []bool) []byte {

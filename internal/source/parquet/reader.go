@@ -195,7 +195,7 @@ func (w *watched) Read(buf []byte) (int, error) {
 }
 
 func (w *watched) note(err error) error {
-	if err != nil && err != io.EOF {
+	if err != nil && err != io.EOF { //nolint:errorlint // only io.EOF itself is the end
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.err = err

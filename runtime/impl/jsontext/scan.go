@@ -99,8 +99,7 @@ func SkipValue(text []byte, i, nesting int) (end int, fault Fault) {
 	}
 	switch c := text[i]; {
 	case c == '"':
-		end, _, fault = skipString(text, i+1)
-		return end, fault
+		return skipString(text, i+1)
 	case isDigit(c) || c == '-':
 		return skipNumber(text, i)
 	case c == '{' || c == '[':
@@ -130,7 +129,7 @@ func skipWord(text []byte, i int, word string) (int, Fault) {
 }
 
 // skipString starts after the opening quote and ends after the closing one.
-func skipString(text []byte, i int) (end int, escaped bool, fault Fault) {
+func skipString(text []byte, i int) (end int, fault Fault) {
 	for {
 		for i+8 <= len(text) {
 			if stops := stringStops(binary.LittleEndian.Uint64(text[i:])); stops != 0 {
@@ -140,18 +139,17 @@ func skipString(text []byte, i int) (end int, escaped bool, fault Fault) {
 			i += 8
 		}
 		if i >= len(text) {
-			return len(text), escaped, Truncated
+			return len(text), Truncated
 		}
 		switch c := text[i]; {
 		case c == '"':
-			return i + 1, escaped, OK
+			return i + 1, OK
 		case c == '\\':
 			if i, fault = skipEscape(text, i); fault != OK {
-				return i, true, fault
+				return i, fault
 			}
-			escaped = true
 		case c < ' ':
-			return i, escaped, RawControl
+			return i, RawControl
 		default:
 			i++
 		}

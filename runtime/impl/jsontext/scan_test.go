@@ -28,7 +28,7 @@ func TestCheckAgreesWithTheStandardLibrary(t *testing.T) {
 
 func TestEveryPrefixIsTruncated(t *testing.T) {
 	text := []byte(`{"a" : [1.5e+3, -0, true, false, null, "x\u00e9\n"], "b": {}}`)
-	for n := range len(text) {
+	for n := range text {
 		if offset, fault := Check(text[:n], DefaultNesting); fault != Truncated || offset != n {
 			t.Errorf("Check(%q) = %d, %v", text[:n], offset, fault)
 		}

@@ -11,6 +11,8 @@ import (
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 // The assembly reads these from go_asm.h.
+//
+//nolint:unused
 const (
 	formNull    = uint8(column.Null)
 	formQuoted  = uint8(column.Quoted)

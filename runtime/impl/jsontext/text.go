@@ -131,7 +131,7 @@ func AppendCompact(dst, text []byte) []byte {
 	for i := 0; i < len(text); {
 		end := i + 1
 		if text[i] == '"' {
-			end, _, _ = skipString(text, end)
+			end, _ = skipString(text, end)
 		}
 		if !isSpace(text[i]) {
 			dst = append(dst, text[i:end]...)

@@ -86,7 +86,7 @@ func SkipKey(text []byte, i int) (key []byte, next int, fault Fault) {
 	if text[i] != '"' {
 		return nil, i, NoKey
 	}
-	end, _, fault := skipString(text, i+1)
+	end, fault := skipString(text, i+1)
 	if fault != OK {
 		return nil, end, fault
 	}
