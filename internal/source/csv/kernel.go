@@ -3,6 +3,8 @@ package csv
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
 // kernel cuts ordinary records: those of the right width that end in a line end, and whose quotes all enclose whole
@@ -86,32 +88,53 @@ func (k *kernel) cutRecord(text []byte, start int, cuts []uint32) (end int, mark
 	return -1, 0
 }
 
+// The same byte, eight times over.
+const (
+	ones    = 0x0101010101010101
+	lowBits = 0x7f * ones
+	topBits = 0x80 * ones
+)
+
 // classify returns a bit for each byte that is a delimiter, a line end and a quote.
 func (k *kernel) classify(chunk *[stride]byte) (delimiters, ends, quotes uint64) {
-	const (
-		ones   = 0x0101010101010101
-		low    = 0x7f * ones
-		high   = 0x80 * ones
-		gather = 0x0002040810204081 // brings the high bits of eight bytes together in the top one
-	)
+	// Line ends and quotes are rare, so one cheap test finds a superset of them, which is then sorted byte by byte.
+	var other, common uint64
 	delimiter, quote := uint64(k.delimiter)*ones, uint64(k.quote)*ones
-	// Line ends and quotes are few, so one cheap test finds a superset of them, which is then sorted byte by byte.
-	var rare uint64
-	for i := 0; i < stride; i += 8 {
-		word := binary.LittleEndian.Uint64(chunk[i:])
-		d, q := word^delimiter, word^quote
-		delimiters = delimiters>>8 | (high&^(d&low+low|d)*gather)&(0xff<<56)
-		rare = rare>>8 | (((word-('\r'+1)*ones)|(q-ones))&^word&high*gather)&(0xff<<56)
+	word := func(i int) {
+		whole := binary.LittleEndian.Uint64(chunk[8*i:])
+		low := whole & lowBits
+		other = other>>1 | ((low^delimiter)+lowBits|whole)&topBits
+		common = common>>1 | ((low^quote)+lowBits)&(low+(0x7f-'\r')*ones)&topBits
 	}
-	for rare &^= delimiters; rare != 0; rare &= rare - 1 {
-		switch chunk[bits.TrailingZeros64(rare)%stride] {
+	word(0)
+	word(1)
+	word(2)
+	word(3)
+	word(4)
+	word(5)
+	word(6)
+	word(7)
+	// Bit i of byte j now stands for byte j of word i.
+	for rare := other &^ common; rare != 0; rare &= rare - 1 {
+		bit := uint(bits.TrailingZeros64(rare))
+		switch at := (bit%8*8 + bit/8) % stride; chunk[at] {
 		case '\n', '\r':
-			ends |= rare & -rare
+			ends |= 1 << at
 		case k.quote:
-			quotes |= rare & -rare
+			quotes |= 1 << at
 		}
 	}
-	return delimiters, ends, quotes & k.quotes
+	return transpose(^other), ends, quotes & k.quotes
+}
+
+// transpose swaps the rows and columns of a matrix of 8 by 8 bits.
+func transpose(x uint64) uint64 {
+	t := (x ^ x>>7) & 0x00aa00aa00aa00aa
+	x ^= t | t<<7
+	t = (x ^ x>>14) & 0x0000cccc0000cccc
+	x ^= t | t<<14
+	t = (x ^ x>>28) & 0x00000000f0f0f0f0
+	return x ^ (t | t<<28)
 }
 
 // prefixXor sets each bit that has an odd number of set bits at or below it.
@@ -122,4 +145,14 @@ func prefixXor(x uint64) uint64 {
 	x ^= x << 8
 	x ^= x << 16
 	return x ^ x<<32
+}
+
+// gatherPortable makes each span from two neighbouring cuts, the pairs being step apart.
+func gatherPortable(spans []column.Span, cuts []uint32, step int) {
+	at := 0
+	for i := range spans {
+		pair := cuts[at : at+2 : at+2]
+		spans[i] = column.Span{Start: pair[0], Len: pair[1] - pair[0] - 1}
+		at += step
+	}
 }

@@ -2,7 +2,13 @@
 
 package csv
 
-import "golang.org/x/sys/cpu"
+import (
+	"unicode/utf8"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
 
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT && cpu.X86.HasPCLMULQDQ
 
@@ -14,6 +20,26 @@ func (k *kernel) cut(text []byte, pos int, cuts []uint32, marks []uint8) (rows, 
 	// The assembly checks no bounds.
 	_, _ = text[:len(text)+stride], cuts[:len(marks)*(k.width+1)+spareCuts]
 	return cutAVX2(k, &bitPositions, text, pos, cuts, marks)
+}
+
+// gather is gatherPortable, done with AVX2 where the processor has it.
+func gather(spans []column.Span, cuts []uint32, step int) {
+	fours := 0
+	if hasAVX2 && len(spans) >= 4 {
+		fours = len(spans) &^ 3
+		gatherAVX2(spans[:fours], cuts[:(fours-1)*step+2], step)
+	}
+	if fours < len(spans) {
+		gatherPortable(spans[fours:], cuts[fours*step:], step)
+	}
+}
+
+// validUTF8 is utf8.Valid, three times as fast on text that is ASCII.
+func validUTF8(text []byte) bool {
+	if hasAVX2 {
+		text = text[asciiPrefixAVX2(text):]
+	}
+	return utf8.Valid(text)
 }
 
 // bitPositions lists, for each byte, the positions of its set bits, counted from 1.
@@ -32,3 +58,13 @@ var bitPositions = func() (table [256][8]uint8) {
 
 //go:noescape
 func cutAVX2(k *kernel, positions *[256][8]uint8, text []byte, pos int, cuts []uint32, marks []uint8) (rows, next int)
+
+// gatherAVX2 takes a multiple of four spans, and at least four.
+//
+//go:noescape
+func gatherAVX2(spans []column.Span, cuts []uint32, step int)
+
+// asciiPrefixAVX2 returns how far the text is ASCII, rounded down to a multiple of 128.
+//
+//go:noescape
+func asciiPrefixAVX2(text []byte) int

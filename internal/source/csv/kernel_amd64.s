@@ -3,7 +3,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// This is cutPortable in kernel.go, step for step.
+// cutAVX2 is cutPortable in kernel.go, step for step.
 
 #define DELIMITERS AX
 #define ENDS BX
@@ -213,3 +213,57 @@ quoted:
 	ADDB    DL, DL
 	ORB     DL, MARK
 	JMP     cut
+
+// func gatherAVX2(spans []column.Span, cuts []uint32, step int)
+TEXT ·gatherAVX2(SB), NOSPLIT, $0-56
+	MOVQ     spans_base+0(FP), DI
+	MOVQ     spans_len+8(FP), CX
+	MOVQ     cuts_base+24(FP), SI
+	MOVQ     step+48(FP), AX
+	SHLQ     $2, AX
+	LEAQ     (AX)(AX*2), BX
+	VPCMPEQB Y4, Y4, Y4
+
+four:
+	// Each pair of cuts (start, next) becomes (start, next + ^start), which is (start, next-start-1).
+	VMOVQ        (SI), X0
+	VPBROADCASTQ (SI)(AX*1), Y1
+	VPBROADCASTQ (SI)(AX*2), Y2
+	VPBROADCASTQ (SI)(BX*1), Y3
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	VPBLENDD     $0xc0, Y3, Y2, Y2
+	VPBLENDD     $0xf0, Y2, Y0, Y0
+	VPXOR        Y4, Y0, Y1
+	VPSLLQ       $32, Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      Y0, (DI)
+	LEAQ         (SI)(AX*4), SI
+	ADDQ         $32, DI
+	SUBQ         $4, CX
+	JNZ          four
+	VZEROUPPER
+	RET
+
+// func asciiPrefixAVX2(text []byte) int
+TEXT ·asciiPrefixAVX2(SB), NOSPLIT, $0-32
+	MOVQ text_base+0(FP), SI
+	MOVQ text_len+8(FP), CX
+	ANDQ $-128, CX
+	MOVQ $-128, AX
+
+more:
+	SUBQ      $-128, AX
+	CMPQ      AX, CX
+	JAE       found
+	VMOVDQU   (SI)(AX*1), Y0
+	VPOR      32(SI)(AX*1), Y0, Y0
+	VPOR      64(SI)(AX*1), Y0, Y0
+	VPOR      96(SI)(AX*1), Y0, Y0
+	VPMOVMSKB Y0, DX
+	TESTL     DX, DX
+	JZ        more
+
+found:
+	MOVQ AX, ret+24(FP)
+	VZEROUPPER
+	RET

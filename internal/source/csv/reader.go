@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"sync/atomic"
@@ -35,13 +36,14 @@ func Open(text io.Reader, request feed.Request) (feed.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{layout: found.layout, plan: found.plan, blockBytes: request.BlockBytes}
-	if r.blockBytes == 0 {
-		r.blockBytes = r.plan.blockBytes(found.lineBytes)
-	}
-	r.cutter = feed.NewCutter(stream, r.blockBytes, r.plan.recordBytes)
-	r.cutter.CR = true
-	return r, nil
+	return newReader(stream, found.layout, found.plan, cmp.Or(request.BlockBytes, found.plan.blockBytes(found.lineBytes))), nil
+}
+
+// newReader reads a stream that starts with a record.
+func newReader(body io.Reader, layout *feed.Layout, p *plan, blockBytes int) *reader {
+	cutter := feed.NewCutter(body, blockBytes, p.recordBytes)
+	cutter.CR = true
+	return &reader{layout: layout, plan: p, blockBytes: blockBytes, cutter: cutter}
 }
 
 func (r *reader) Layout() *feed.Layout { return r.layout }

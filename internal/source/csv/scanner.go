@@ -3,7 +3,6 @@ package csv
 import (
 	"bytes"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
@@ -45,7 +44,7 @@ func scannerOf(b *feed.Block, p *plan) *scanner {
 	}
 	if s.plan != p {
 		s.plan, s.parser = p, newParser(p.dialect, p.width)
-		rows := max(1, batchCuts/(p.width+1))
+		rows := max(4, batchCuts/(p.width+1)&^3)
 		s.marks = resize(s.marks, rows)
 		s.cuts = resize(s.cuts, rows*(p.width+1)+spareCuts)
 		s.columns = resize(s.columns, len(p.wanted))
@@ -113,14 +112,17 @@ func (s *scanner) reach(text []byte, pos int) int {
 
 // dropSkipped takes comments and rows of bare separators out of the kernel's output, and returns how many are left.
 func (s *scanner) dropSkipped(text []byte, rows int) (kept int) {
-	p := s.plan
-	for row := range rows {
-		cuts := s.cuts[row*(p.width+1):][:p.width+1]
-		if p.startsSkipped[text[cuts[0]]] && p.skips(text[cuts[0]:cuts[p.width]-1]) {
+	p, cuts, size := s.plan, s.cuts, s.plan.width+1
+	for kept < rows && !p.startsSkipped[text[cuts[kept*size]]] {
+		kept++
+	}
+	for row := kept; row < rows; row++ {
+		own := cuts[row*size:][:size]
+		if p.startsSkipped[text[own[0]]] && p.skips(text[own[0]:own[size-1]-1]) {
 			continue
 		}
 		if kept < row {
-			copy(s.cuts[kept*(p.width+1):], cuts)
+			copy(cuts[kept*size:], own)
 			s.marks[kept] = s.marks[row]
 		}
 		kept++
@@ -134,18 +136,18 @@ func (s *scanner) addOrdinary(text []byte, rows int) {
 		return
 	}
 	p, first := s.plan, len(s.records)
-	s.records = slices.Grow(s.records, rows)[:first+rows]
-	gather(s.records[first:], s.cuts, p.width, p.width+1)
-	s.quoted = s.quoted[:0]
+	records, quoted, cuts := slices.Grow(s.records, rows)[:first+rows], s.quoted[:0], s.cuts
 	for row, mark := range s.marks[:rows] {
-		if mark != 0 {
-			s.quoted = append(s.quoted, int32(row))
+		records[first+row] = column.Span{Start: cuts[0], Len: cuts[p.width] - cuts[0] - 1}
+		if cuts = cuts[p.width+1:]; mark != 0 {
+			quoted = append(quoted, int32(row))
 		}
 	}
+	s.records, s.quoted = records, quoted
 	for i, position := range p.wanted {
 		s.columns[i] = slices.Grow(s.columns[i], rows)[:first+rows]
 		spans := s.columns[i][first:]
-		gather(spans, s.cuts[position:], 1, p.width+1)
+		gather(spans, s.cuts[position:], p.width+1)
 		if p.spaceAfterDelimiter && position > 0 {
 			skipSpaces(text, spans)
 		}
@@ -153,16 +155,6 @@ func (s *scanner) addOrdinary(text []byte, rows int) {
 	}
 	if p.trailing > 0 {
 		s.checkTrailing(text, first)
-	}
-}
-
-// gather makes a span for each record, from the cut at its start to the one that is length further on.
-func gather(spans []column.Span, cuts []uint32, length, step int) {
-	at := 0
-	for i := range spans {
-		start := cuts[at]
-		spans[i] = column.Span{Start: start, Len: cuts[at+length] - start - 1}
-		at += step
 	}
 }
 
@@ -235,7 +227,7 @@ func (s *scanner) spanOf(text []byte, c cell) column.Span {
 func (s *scanner) fill(b *feed.Block) {
 	p, count := s.plan, len(s.records)
 	s.data = slices.Grow(s.data, feed.Slack)
-	valid := utf8.Valid(s.data)
+	valid := validUTF8(s.data)
 	b.Columns = resize(b.Columns, len(p.columnOfField))
 	for field, i := range p.columnOfField {
 		b.Columns[field] = column.Cells{Data: s.data, ValidUTF8: valid}
@@ -272,5 +264,5 @@ func (s *scanner) rescue() {
 		out.Forms = append(out.Forms, form)
 	}
 	out.Data = slices.Grow(out.Data, feed.Slack)
-	out.ValidUTF8 = utf8.Valid(out.Data)
+	out.ValidUTF8 = validUTF8(out.Data)
 }

@@ -3,6 +3,8 @@ package csv
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -136,7 +138,7 @@ func sourced(request feed.Request) []impl.Field {
 	return slices.DeleteFunc(slices.Clone(request.Fields), func(f impl.Field) bool { return len(f.From) == 0 })
 }
 
-// settleLocale scans the sample's records as the reader will, and shows their numbers and dates to the evidence.
+// settleLocale reads the sample's records, and shows their numbers and dates to the evidence.
 func (s *sample) settleLocale(found *findings, body []byte) error {
 	source, p := s.request.Source, found.plan
 	evidence := scalar.NewEvidence(scalar.Hints{
@@ -150,15 +152,16 @@ func (s *sample) settleLocale(found *findings, body []byte) error {
 	}
 	b := surveyBlocks.Get().(*feed.Block)
 	defer surveyBlocks.Put(b)
-	sc, records, scanned := scannerOf(b, p), 0, 0
-	for starved := false; !starved && scanned < len(body); {
-		sc.data = append(slices.Grow(sc.data[:0], len(body)+feed.Slack), body[scanned:]...)
-		var used int
-		used, starved = sc.scan(s.whole)
-		records, scanned = records+len(sc.records), scanned+used
+	records := 0
+	for r := newReader(bytes.NewReader(body), found.layout, p, surveyBlockBytes); ; records += b.Count {
+		if err := r.Next(b); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
 		for i, witness := range witnesses {
 			if witness != nil {
-				show(witness, &s.request.Fields[i], &column.Cells{Data: sc.data, Spans: sc.columns[p.columnOfField[i]]})
+				show(witness, &s.request.Fields[i], &b.Columns[i])
 			}
 		}
 	}
@@ -170,6 +173,8 @@ func (s *sample) settleLocale(found *findings, body []byte) error {
 	p.locale, found.lineBytes = locale, max(2, len(body)/max(1, records))
 	return nil
 }
+
+const surveyBlockBytes = 32 << 10
 
 var surveyBlocks = sync.Pool{New: func() any { return new(feed.Block) }}
 
