@@ -1,0 +1,77 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+var lakeScenarios = []scenario{
+	{"s3", "wide, named as an s3:// file on loopback MinIO", func(w *workshop) []contender {
+		in := w.aisCSV()
+		server := w.startMinIO()
+		remote := w.cupel("from MinIO", "wide", server.upload(w, in))
+		remote.sameRows = true
+		return []contender{w.cupel("from disk", "wide", in), server.reachedBy(remote)}
+	}},
+	{"stages", "wide in one pass, and as chunk, bronze and load", func(w *workshop) []contender {
+		in := w.aisCSV()
+		deliver := func(inbox string) error { return os.Link(in, filepath.Join(inbox, "ais.csv")) }
+		staged := w.drains("three stages", deliver, "chunk", "bronze", "load")
+		staged.sameRows = true
+		return []contender{w.drains("one pass", deliver, "run"), staged}
+	}},
+	{"small-files", "an inbox of files of 100 rows", func(w *workshop) []contender {
+		in := w.aisCSV()
+		return []contender{w.drains("200 files", smallFiles(in, 200), "run"), w.drains("2,000 files", smallFiles(in, 2000), "run")}
+	}},
+}
+
+// drains runs commands on a lake whose inbox for the wide model was filled by deliver.
+func (w *workshop) drains(name string, deliver func(inbox string) error, commands ...string) contender {
+	process := w.build("./bench/process", "")
+	return contender{
+		name:  name,
+		table: "silver",
+		prepare: func(out string) error {
+			inbox := filepath.Join(out, "bronze", "bench_wide")
+			if err := os.MkdirAll(inbox, 0o777); err != nil {
+				return err
+			}
+			return deliver(inbox)
+		},
+		commands: func(out string) (all []*exec.Cmd) {
+			for _, command := range commands {
+				all = append(all, exec.Command(process, command, "--lake", out))
+			}
+			return all
+		},
+	}
+}
+
+// smallFiles cuts the start of a CSV file into files of 100 rows.
+func smallFiles(source string, count int) func(inbox string) error {
+	return func(inbox string) error {
+		in, err := os.Open(source)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		lines := bufio.NewScanner(in)
+		lines.Scan()
+		header := lines.Text()
+		for n := range count {
+			text := bytes.NewBufferString(header + "\n")
+			for i := 0; i < 100 && lines.Scan(); i++ {
+				fmt.Fprintln(text, lines.Text())
+			}
+			if err := os.WriteFile(filepath.Join(inbox, fmt.Sprintf("%04d.csv", n)), text.Bytes(), 0o666); err != nil {
+				return err
+			}
+		}
+		return lines.Err()
+	}
+}

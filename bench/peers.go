@@ -1,0 +1,83 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var peerScenarios = []scenario{
+	againstPeers("narrow", "7 of 26 columns from CSV", "narrow", "narrow.sql", (*workshop).aisCSV),
+	againstPeers("wide", "all 26 columns from CSV", "wide", "wide.sql", (*workshop).aisCSV),
+	againstPeers("wide-jsonl", "wide, from JSON Lines", "wide", "wide_jsonl.sql", (*workshop).aisJSONL),
+	againstPeers("wide-parquet", "wide, from all-text Parquet", "wide", "wide_parquet.sql", (*workshop).aisTextParquet),
+	againstPeers("narrow-gzip", "narrow, from gzip", "narrow", "narrow.sql", (*workshop).aisGzip),
+	againstPeers("narrow-zip", "narrow, from zip, which DuckDB does not read", "narrow", "", (*workshop).aisZip),
+	againstPeers("taxi", "decimals, local times and quoted free text", "taxi", "taxi.sql", (*workshop).taxiCSV),
+	{"narrow-purego", "narrow, built with -tags purego", func(w *workshop) []contender {
+		in := w.aisCSV()
+		portable := loads(w.build("./bench/process", "purego"), "Cupel", "narrow", in)
+		return []contender{portable, w.duckdb("narrow.sql", in), w.polars("narrow", in)}
+	}},
+	{"workers", "what a second core gains each, on narrow", func(w *workshop) []contender {
+		in := w.aisCSV()
+		var all []contender
+		for _, c := range []contender{w.cupel("Cupel", "narrow", in), w.duckdb("narrow.sql", in), w.polars("narrow", in)} {
+			all = append(all, withThreads(c, "2"), withThreads(c, "1"))
+		}
+		return all
+	}},
+}
+
+func againstPeers(name, about, model, sql string, input func(*workshop) string) scenario {
+	return scenario{name, about, func(w *workshop) []contender {
+		in := input(w)
+		all := []contender{w.cupel("Cupel", model, in)}
+		if sql != "" {
+			all = append(all, w.duckdb(sql, in))
+		}
+		return append(all, w.polars(model, in))
+	}}
+}
+
+func (w *workshop) cupel(name, model, input string) contender {
+	return loads(w.build("./bench/process", ""), name, model, input)
+}
+
+// loads is a process binary loading one named file.
+func loads(process, name, model, input string) contender {
+	return contender{name: name, table: "silver", commands: func(out string) []*exec.Cmd {
+		return []*exec.Cmd{exec.Command(process, "run", input, "--model", "bench_"+model, "--lake", out)}
+	}}
+}
+
+func (w *workshop) duckdb(script, input string) contender {
+	program := w.duckdbProgram()
+	var sql []byte
+	w.do(func() (err error) {
+		sql, err = os.ReadFile(filepath.Join("bench", "peers", script))
+		return err
+	})
+	return contender{name: "DuckDB", table: ".", sameRows: true, commands: func(out string) []*exec.Cmd {
+		paths := strings.NewReplacer("@IN@", sqlText(input), "@OUT@", sqlText(filepath.Join(out, "rows.parquet")))
+		return []*exec.Cmd{exec.Command(program, "-c", paths.Replace(string(sql)))}
+	}}
+}
+
+func (w *workshop) polars(model, input string) contender {
+	python := w.pythonProgram()
+	return contender{name: "Polars", table: ".", sameRows: true, commands: func(out string) []*exec.Cmd {
+		return []*exec.Cmd{exec.Command(python, "bench/peers/polars_peer.py", model, input, filepath.Join(out, "rows.parquet"))}
+	}}
+}
+
+// withThreads limits a contender's threads, each in its own way.
+func withThreads(c contender, threads string) contender {
+	if c.name == "DuckDB" {
+		c = c.changed(func(cmd *exec.Cmd) { cmd.Args = slices.Insert(cmd.Args, 1, "-cmd", "SET threads = "+threads) })
+	}
+	c.name += " on " + threads
+	return c.withEnv("GOMAXPROCS="+threads, "POLARS_MAX_THREADS="+threads)
+}
