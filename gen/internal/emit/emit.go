@@ -131,7 +131,9 @@ func (u *unit) files() (map[string][]byte, error) {
 
 func newFile(options Options) *jen.File {
 	file := jen.NewFile(options.Package)
-	file.HeaderComment(Header)
+	// go generate lists a module's files before it runs a directive, and fails on one that is gone by the time it gets
+	// there. It sets this tag, which hides the files that modelgen may remove.
+	file.HeaderComment(Header + "\n\n//go:build !generate")
 	file.ImportNames(importNames)
 	return file
 }
