@@ -1,0 +1,110 @@
+package scalar
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+)
+
+// settle takes columns such as "int: 1|2", in which "3*60" is sixty cells of 3.
+func settle(hints Hints, columns []string) (Locale, error) {
+	e := NewEvidence(hints)
+	for _, column := range columns {
+		kind, cells, _ := strings.Cut(column, ": ")
+		var w *Witness
+		if kind == "date" {
+			w = e.Dates(kind)
+		} else {
+			w = e.Numbers(kind, kind == "int")
+		}
+		for cell := range strings.SplitSeq(cells, "|") {
+			cell, times, _ := strings.Cut(cell, "*")
+			n, _ := strconv.Atoi(times)
+			for range max(n, 1) {
+				w.See(cell)
+			}
+		}
+	}
+	return e.Settle()
+}
+
+func TestEvidence(t *testing.T) {
+	comma, semicolon, tab := Hints{Delimiter: ","}, Hints{Delimiter: ";"}, Hints{Delimiter: "\t"}
+	decimalComma, unsettled := Locale{DecimalComma: true}, Locale{DecimalInDoubt: true}
+	dayFirst, monthFirst := Locale{DateOrder: DayFirst}, Locale{DateOrder: MonthFirst}
+	for _, c := range []struct {
+		name    string
+		hints   Hints
+		columns string
+		want    Locale
+		doubt   string
+	}{
+		{"commas", semicolon, "float: 19,95| 3 |NA|oops", decimalComma, ""},
+		{"quoted commas", comma, "float: 19,95|1,234", decimalComma, ""},
+		{"points", semicolon, "float: 1.234|0.125", Locale{}, ""},
+		{"point by custom", comma, "float: 1.234|5.678", Locale{}, ""},
+		{"point in JSON strings", Hints{}, "float: 1.234", Locale{}, ""},
+		{"point in doubt", semicolon, "float: 1.234|5.678", Locale{}, `"1.234" in column "float"`},
+		{"comma in doubt", comma, "float: 1,234|12", Locale{}, "`source.decimal`"},
+		{"nothing shown", tab, "float: 1|2", unsettled, ""},
+		{"one doubt in a crowd", tab, "float: 7*100|1.234", unsettled, ""},
+		{"another column decides", semicolon, "int: 1.234|5.678 & float: 2,5", european, ""},
+		{"both marks", comma, "float: 1,234.50|2,000", english, ""},
+		{"two groups", semicolon, "int: 1.234.567", european, ""},
+		{"spaces", semicolon, "float: 1\u00a0234,5|12,5", french, ""},
+		{"apostrophes", semicolon, "float: 1'234.5", swiss, ""},
+		{"integers group", comma, "int: 1,234|999", english, ""},
+		{"integers group by points", semicolon, "int: 1.234|12.500", european, ""},
+		{"integers that may be whole", semicolon, "int: 1.000|2.000", Locale{}, "`source.thousands`"},
+		{"a fraction among integers", comma, "int: 4|2.625|2,6", Locale{}, ""},
+		{"a stray among integers", semicolon, "int: 4*100|2.625", unsettled, ""},
+		{"a stray is not grouping", comma, "float: 2.5*3|1,234", Locale{}, ""},
+		{"a stray point", semicolon, "float: 1,5*2|2.5", decimalComma, ""},
+		{"a stray comma", comma, "float: 1.5|2,5", Locale{}, ""},
+		{"a stray comma among doubts", comma, "float: 1.234*5|2,5", Locale{}, ""},
+		{"a stray comma among whole numbers", comma, "float: 7*100|2,5", Locale{}, ""},
+		{"a few strays", semicolon, "float: 1,5*100|2.5*5", decimalComma, ""},
+		{"conflict", semicolon, "float: 1,5*10|2.5*8", Locale{}, "both decimal points"},
+		{"columns in conflict", semicolon, "float: 1,5*100 & float: 2.5*3", Locale{}, "both decimal points"},
+		{"null words", Hints{Delimiter: ";", Nulls: []string{"-9.9"}}, "float: -9.9*9|1,5", decimalComma, ""},
+		{"declared decimal", Hints{Decimal: ","}, "float: 19,95|-0,05|1.250|2.5*9", decimalComma, ""},
+		{"declared thousands", Hints{Thousands: "."}, "float: 1.234", european, ""},
+		{"no thousands", Hints{Delimiter: ";", Thousands: "none"}, "float: 1,234", decimalComma, ""},
+
+		{"day first", comma, "date: 04/05/2024|25/05/2024 8:00", dayFirst, ""},
+		{"month first", comma, "date: 4/5/24 & date: 5/25/24 1:00 PM", monthFirst, ""},
+		{"no order needed", comma, "date: 2024-05-04|4 May 2024|05/05/2024|never", Locale{}, ""},
+		{"order in doubt", comma, "date: 04/05/2024", Locale{}, `"04/05/2024" in column "date"`},
+		{"one doubtful date in a crowd", comma, "date: 2024-05-04*100|04/05/2024", Locale{}, ""},
+		{"a stray date", comma, "date: 25/05/2024*2|05/25/2024|04/05/2024", dayFirst, ""},
+		{"a stray date is no proof", comma, "date: 04/05/2024*100|25/05/2024", Locale{}, "`format`"},
+		{"orders in conflict", comma, "date: 25/05/2024|05/25/2024", Locale{}, "both day first"},
+		{"dates in conflict", comma, "date: 25/05/2024*100 & date: 05/25/2024*2", Locale{}, "both day first"},
+		{"dotted", comma, "date: 04.05.2024|04.05.24", dayFirst, ""},
+		{"dotted with a stray", comma, "date: 04.05.2024*3|05.25.2024", dayFirst, ""},
+		{"dotted month first", comma, "date: 04.05.2024|05.25.2024|05.26.2024", monthFirst, ""},
+		{"year first or last", comma, "date: 24/01/15|24/01/16", Locale{}, "year first or last"},
+		{"year last", comma, "date: 24/01/15|5/1/15", dayFirst, ""},
+		{"year last by another column", comma, "date: 24/01/15|25/01/15 & date: 24/01/2015*2", dayFirst, ""},
+	} {
+		got, err := settle(c.hints, strings.Split(c.columns, " & "))
+		if (err != nil) != (c.doubt != "") || err != nil && !strings.Contains(err.Error(), c.doubt) || got != c.want {
+			t.Errorf("%s: got %+v, %v; want %+v, %q", c.name, got, err, c.want, c.doubt)
+		}
+	}
+}
+
+func TestLooksLike(t *testing.T) {
+	for text, want := range map[string]string{
+		" 1.234,5 ": "number", "-7": "number", "1": "number bool", "Yes": "bool", "5/25/24 1:00": "time",
+		"20240115": "number time", "May": "", "amount": "", "31/31/2024": "", "": "",
+	} {
+		for kind, looksLike := range map[string]func(string) bool{
+			"number": LooksLikeNumber, "bool": LooksLikeBool, "time": LooksLikeTime,
+		} {
+			if got := looksLike(text); got != strings.Contains(want, kind) {
+				t.Errorf("%q looks like a %s: %t", text, kind, got)
+			}
+		}
+	}
+}
