@@ -57,9 +57,7 @@ func (r *resolver) literal(f *Field, key string, text spec.Text) *Literal {
 	switch {
 	case err != nil && len(f.Formats) < len(r.specs[f].Format.Items): // it may be written in the format that was refused
 	case err != nil:
-		r.Add(text.Pos, "%s: %v", key, err)
-	case !value.Valid[0]:
-		r.Add(text.Pos, "%s: %q means null, and a value of type %s is needed", key, text.Value, f.Leaf())
+		r.Add(text.Pos, "%s %q: %v", key, text.Value, err)
 	default:
 		return &Literal{Text: text.Value, Value: value}
 	}

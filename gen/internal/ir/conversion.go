@@ -113,7 +113,7 @@ func (r *resolver) mapping(f *Field, s *spec.Field) {
 		}
 		f.Mapping[from] = to
 		switch {
-		case from == "":
+		case from == "" && (f.Trim || f.Leaf().Kind != column.String): // JSON has empty strings
 			r.Add(pair.Key.Pos, "an empty cell is null, and never reaches mapping: use default")
 		case f.Case == "lower" && from != strings.ToLower(from), f.Case == "upper" && from != strings.ToUpper(from):
 			r.Add(pair.Key.Pos, "%q never reaches mapping, since case: %s comes first", from, f.Case)
@@ -121,8 +121,8 @@ func (r *resolver) mapping(f *Field, s *spec.Field) {
 			r.Add(pair.Key.Pos, "%q never reaches mapping, since trim comes first", from)
 		case slices.Contains(f.Nulls, from):
 			r.Add(pair.Key.Pos, "%q never reaches mapping, since nulls comes first", from)
-		case to != "" && f.Split == "":
-			r.literal(f, "mapping", pair.Value)
+		case to != "" && !scalar.IsNullWord(to) && f.Split == "":
+			r.literal(f, "mapping to", pair.Value)
 		}
 	}
 }

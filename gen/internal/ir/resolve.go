@@ -35,7 +35,7 @@ func (r *resolver) resolve() {
 	r.match()
 	r.source()
 	r.model.Fields = r.fields(r.spec.Fields, nil)
-	if len(r.spec.Fields) == 0 && !r.refused("fields") && r.spec.Name.IsSet() {
+	if len(r.spec.Fields) == 0 && !r.refused("fields") {
 		r.Add(r.spec.Pos, "a model needs at least one field")
 	}
 	r.sql()

@@ -158,6 +158,9 @@ func (r *resolver) cycle(fields []*Field) {
 	r.Add(at, "these fields are derived from one another: %s -> %s", strings.Join(names, " -> "), first.Name)
 }
 
+// recordRuleIDs are the ids of the built-in rules that belong to no field.
+var recordRuleIDs = []string{"record.malformed", "record.where", "unique"}
+
 // fieldRuleID matches the ids that fields give their own rules.
 var fieldRuleID = regexp.MustCompile(`^(.+)\.(parse|expr|required|min|max|min_length|max_length|pattern|enum)$`)
 
@@ -171,7 +174,8 @@ func (r *resolver) rules(scope sqlexpr.Scope) {
 			r.Add(s.Name.Pos, "a rule's name cannot be blank")
 		case lines[name] > 0:
 			r.Add(s.Name.Pos, "the rule %q is repeated: it is also on line %d", name, lines[name])
-		case name == "unique" || name == "record.malformed" || groups != nil && r.paths[groups[1]] != nil:
+		case slices.Contains(recordRuleIDs, name) || name == "record.where" ||
+			groups != nil && r.paths[groups[1]] != nil:
 			r.Add(s.Name.Pos, "%q is the id of a built-in rule: choose another name", name)
 		default:
 			lines[name] = s.Name.Line

@@ -38,7 +38,7 @@ type outline struct {
 	hints map[string]string
 	// extensions allows keys that start with x-, as a place to define anchors.
 	extensions bool
-	// refused, if set, receives the keys whose values were written but could not be read.
+	// refused, if set, receives the keys in which a mistake was reported.
 	refused *[]string
 }
 
@@ -91,7 +91,7 @@ func (v object) decode(mistakes *Diagnostics, name string, n *node) {
 		return
 	}
 	*o.pos = n.text.Pos
-	var written []string
+	var written, refused []string
 	for _, e := range rejoinEntries(mistakes, o, n.entries) {
 		before, name := len(*mistakes), e.key.Value
 		if k := o.find(name); k != nil {
@@ -100,14 +100,18 @@ func (v object) decode(mistakes *Diagnostics, name string, n *node) {
 			name = unknownKey(mistakes, o, e.key)
 		}
 		written = append(written, name)
-		if o.refused != nil && (len(*mistakes) > before || e.value.kind == refusedNode) {
-			*o.refused = append(*o.refused, name)
+		if len(*mistakes) > before || e.value.kind == refusedNode {
+			refused = append(refused, name)
 		}
 	}
 	for _, required := range o.required {
 		if !slices.Contains(written, required) {
 			mistakes.Add(n.text.Pos, "a %s needs the key %q", o.noun, required)
+			refused = append(refused, required)
 		}
+	}
+	if o.refused != nil {
+		*o.refused = refused
 	}
 }
 

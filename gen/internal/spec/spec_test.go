@@ -34,6 +34,15 @@ func TestScalarsKeepTheirText(t *testing.T) {
 	}
 }
 
+func TestNullWordsNeedNoQuotes(t *testing.T) {
+	for _, words := range [][]string{{"-"}, {"?"}, {"-", "?", "--", ".", `\N`, "N/A", "null", "~", "-999", "-"}} {
+		m := parseOne(t, "name: m\nfields:\n  - {name: a, type: b, nulls: ["+strings.Join(words, ", ")+"]}")
+		if diff := cmp.Diff(words, m.Fields[0].Nulls.Values()); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
 func TestPosAtFindsTheToken(t *testing.T) {
 	for _, written := range []string{
 		"a + HERE", "a + HERE   ", "a + HERE  # comment", "\ta\t+\tHERE\t", "HERE", "  é + 😀 + HERE",

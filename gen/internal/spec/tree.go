@@ -307,6 +307,8 @@ func (b *treeBuilder) mapping(mapping *ast.MappingNode, depth int, flow bool) *n
 		case key.kind == refusedNode:
 		case key.kind != scalarNode:
 			b.mistakes.Add(b.pos(pair.Key.GetToken()), "a key must be text")
+		case key.inFlow && !bare && b.colonInWord(pair.Start):
+			return b.refuse(b.pos(pair.Start), "within { } a colon is unclear: put a space after it, or the text in quotes")
 		case pair.Key.IsMergeKey():
 			merged = append(merged, b.merged(key.text.Pos, value)...)
 		case repeated && !bare:
@@ -326,6 +328,12 @@ func (b *treeBuilder) mapping(mapping *ast.MappingNode, depth int, flow bool) *n
 		}
 	}
 	return n
+}
+
+// colonInWord reports whether the library has cut a plain scalar such as 12:00 into a key and a value.
+func (b *treeBuilder) colonInWord(colon *token.Token) bool {
+	next := b.file.at(b.index(colon) + 1)
+	return !isBlank(next) && !strings.ContainsRune(",[]{}", next)
 }
 
 // merged returns the entries that `<<: value` brings in.

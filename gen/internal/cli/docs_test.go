@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/testenv"
+)
+
+func reference(t *testing.T) string {
+	return read(t, filepath.Join(testenv.Root(), "docs", "models.md"))
+}
+
+func codeBlocks(t *testing.T, language string) (blocks []string) {
+	for _, groups := range regexp.MustCompile("(?s)```"+language+"\r?\n(.*?)```").FindAllStringSubmatch(reference(t), -1) {
+		blocks = append(blocks, groups[1])
+	}
+	if len(blocks) == 0 {
+		t.Fatalf("the reference has no %s examples", language)
+	}
+	return blocks
+}
+
+// The reference's examples are compiled in a module of their own, as a user's would be.
+func TestExamplesCompileThroughGoGenerate(t *testing.T) {
+	const cupel = "github.com/cupel-data/cupel"
+	root, module := testenv.Root(), t.TempDir()
+	for _, name := range []string{"go.sum", "generate.go", "tools.go", "cmd/modelgen/main.go"} {
+		write(t, filepath.Join(module, name), read(t, filepath.Join(root, name)))
+	}
+	write(t, filepath.Join(module, "go.mod"),
+		strings.Replace(read(t, filepath.Join(root, "go.mod")), cupel, "example.com/app", 1)+
+			fmt.Sprintf("\nrequire %s v0.0.0\n\nreplace %s => %q\n", cupel, cupel, filepath.ToSlash(root)))
+	write(t, filepath.Join(module, "cmd/process/main.go"), `package main
+
+import (
+	"example.com/app/generated"
+	"`+cupel+`/runtime"
+)
+
+func main() { runtime.Main(generated.Registry()) }
+`)
+	write(t, filepath.Join(module, "clean/clean.go"), codeBlocks(t, "go")[0])
+	for i, example := range codeBlocks(t, "yaml") {
+		write(t, filepath.Join(module, fmt.Sprintf("models/example%d.yaml", i)), example)
+	}
+	// The go command gives files and functions with these names a meaning of their own.
+	for _, name := range []string{"a_test", "a_windows", "b_test.v2", "b_windows.v2", "main", "init", "1st", "größe"} {
+		write(t, filepath.Join(module, "models", name+".yaml"), model(name))
+	}
+	write(t, filepath.Join(module, "models/gone.yaml"), model("gone"))
+
+	goCommand := func(args ...string) {
+		t.Helper()
+		command := exec.Command("go", args...)
+		command.Dir, command.Env = module, append(command.Environ(), "GOWORK=off")
+		if output, err := command.CombinedOutput(); err != nil {
+			t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, output)
+		}
+	}
+	goCommand("generate", "./...") // with no generated/ for cmd/process to import
+	remove(t, filepath.Join(module, "models/gone.yaml"))
+	goCommand("generate", "./...") // which removes files that the go command has already listed
+	goCommand("vet", "./...")
+}
+
+func TestReferenceNamesEveryKey(t *testing.T) {
+	type section struct{ Properties map[string]json.RawMessage }
+	var schema struct {
+		section
+		Defs map[string]section `json:"$defs"`
+	}
+	text, err := spec.JSONSchema()
+	if err == nil {
+		err = json.Unmarshal(text, &schema)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema.Defs["model"] = schema.section
+	page := reference(t)
+	for name, section := range schema.Defs {
+		for key := range section.Properties {
+			if !strings.Contains(page, "`"+key+"`") {
+				t.Errorf("docs/models.md does not describe the %s key %q", name, key)
+			}
+		}
+	}
+}
