@@ -118,7 +118,7 @@ func (b *Batch) begin(records *Records) {
 		c.cells, c.failed, c.unknown = nil, c.failed[:0], c.unknown[:0]
 	}
 	for _, m := range records.Malformed {
-		b.violate(Violation{Row: int32(m.Row), Rule: b.ruleIndex(malformedRule), Message: b.printable(m.Message)})
+		b.violate(int32(m.Row), b.ruleIndex(malformedRule), "", false, printable(m.Message))
 		b.settled[m.Row] = true
 	}
 }
@@ -132,23 +132,25 @@ func zeroed[T any](s []T, n int) []T {
 var fateOf = [...]Fate{Nullify: Loaded, Warn: Loaded, Drop: Dropped, Quarantine: Rejected, Fail: FailsFile}
 
 // violate records a violation, with its rule's message if it has none, and applies the rule's action to the record.
-func (b *Batch) violate(v Violation) {
-	if b.settled[v.Row] {
+func (b *Batch) violate(row, rule int32, value string, hasValue bool, message string) {
+	n := len(b.Violations)
+	// A long list of bad elements would repeat itself.
+	if b.settled[row] || n > 0 && b.Violations[n-1].Row == row && b.Violations[n-1].Rule == rule {
 		return
 	}
-	if n := len(b.Violations); n > 0 && b.Violations[n-1].Row == v.Row && b.Violations[n-1].Rule == v.Rule {
-		return // a long list of bad elements
+	violated := &b.model.Rules[rule]
+	if message == "" {
+		message = violated.Message
 	}
-	rule := &b.model.Rules[v.Rule]
-	if v.Message == "" {
-		v.Message = rule.Message
-	}
-	b.Violations = append(b.Violations, v)
-	b.Fates[v.Row] = max(b.Fates[v.Row], fateOf[rule.OnFail])
+	// Filled in place, since appending a literal builds it on the stack and stalls on reading it back.
+	b.Violations = slices.Grow(b.Violations, 1)[:n+1]
+	v := &b.Violations[n]
+	v.Row, v.Rule, v.Value, v.HasValue, v.Message = row, rule, value, hasValue, message
+	b.Fates[row] = max(b.Fates[row], fateOf[violated.OnFail])
 }
 
 // printable returns s fit for a string column.
-func (b *Batch) printable(s string) string {
+func printable(s string) string {
 	if utf8.ValidString(s) {
 		return s
 	}
@@ -199,12 +201,16 @@ func (b *Batch) finish() {
 		*at++
 	}
 
-	b.Violations = b.Violations[:0]
+	kept := 0
 	b.lastRows = zeroed(b.lastRows, len(b.model.Rules)) // counted from 1
 	for i := range b.sorted {
 		if v := &b.sorted[i]; b.Fates[v.Row] != Filtered && b.lastRows[v.Rule] != v.Row+1 {
 			b.lastRows[v.Rule] = v.Row + 1
-			b.Violations = append(b.Violations, *v)
+			if kept < i {
+				b.sorted[kept] = *v
+			}
+			kept++
 		}
 	}
+	b.Violations, b.sorted = b.sorted[:kept], b.Violations
 }

@@ -114,25 +114,24 @@ func (c *Column) markFailed(i int) {
 // about it; where the record is kept, SQL sees the null that will be stored.
 func (c *Column) fail(kind ruleKind, i int, message string) {
 	c.markFailed(i)
-	v := Violation{Row: c.record(i), Rule: c.rules[kind], Message: c.batch.printable(message)}
+	row, rule, text := c.record(i), c.rules[kind], ""
 	if c.cells != nil {
-		v.Value, v.HasValue = c.batch.printable(c.cells.Text(i)), true
+		text = printable(c.cells.Text(i))
 	}
-	c.batch.violate(v)
-	if c.batch.model.Rules[v.Rule].OnFail >= Drop {
+	c.batch.violate(row, rule, text, c.cells != nil, printable(message))
+	if c.batch.model.Rules[rule].OnFail >= Drop {
 		for c.parent != nil {
 			c = c.parent
 		}
-		c.unknown, c.batch.lostInReading = append(c.unknown, v.Row), true
+		c.unknown, c.batch.lostInReading = append(c.unknown, row), true
 	}
 }
 
 // violate records that value i breaks a constraint.
 func (c *Column) violate(kind ruleKind, i int) {
 	b, rule := c.batch, c.rules[kind]
-	v := Violation{Row: c.record(i), Rule: rule}
-	v.Value, v.HasValue = c.text(i)
-	b.violate(v)
+	text, hasText := c.text(i)
+	b.violate(c.record(i), rule, text, hasText, "")
 	if b.model.Rules[rule].OnFail == Nullify {
 		b.nullified = append(b.nullified, column.Ref{Vector: c.Vector, Row: i})
 	}

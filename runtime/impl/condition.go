@@ -54,15 +54,15 @@ func (c *Condition) Unmet(row int) {
 // only have warned.
 func (c *Condition) Fail(row int, message string) {
 	b := c.batch
-	c.violate(row, b.printable(message))
+	c.violate(row, printable(message))
 	b.Fates[row] = max(b.Fates[row], Rejected)
 	b.lostInReading = b.lostInReading || c.readsDelivery
 }
 
 func (c *Condition) violate(row int, message string) {
-	v := Violation{Row: int32(row), Rule: c.rule, Message: message}
+	text, hasText := "", false
 	if c.subject != nil {
-		v.Value, v.HasValue = c.subject.text(row)
+		text, hasText = c.subject.text(row)
 	}
-	c.batch.violate(v)
+	c.batch.violate(int32(row), c.rule, text, hasText, message)
 }

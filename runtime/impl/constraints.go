@@ -1,6 +1,7 @@
 package impl
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"slices"
@@ -13,12 +14,20 @@ import (
 // Required judges the column's nulls. A value that failed to parse has a violation already, and a null struct has no
 // members to miss.
 func (c *Column) Required() {
-	for i, valid := range c.Valid {
-		if !valid && c.isPlainNull(i) {
-			c.batch.violate(Violation{Row: c.record(i), Rule: c.rules[ruleRequired]})
-			c.batch.lostInReading = c.batch.lostInReading || c.field.Required
+	for i := c.nextNull(0); i >= 0; i = c.nextNull(i + 1) {
+		if c.isPlainNull(i) {
+			c.batch.violate(c.record(i), c.rules[ruleRequired], "", false, "")
+			c.batch.lostInReading = true
 		}
 	}
+}
+
+// nextNull returns the first null from row i on, or -1.
+func (c *Column) nextNull(i int) int {
+	if ahead := bytes.IndexByte(column.Flags(c.Valid[i:]), 0); ahead >= 0 {
+		return i + ahead
+	}
+	return -1
 }
 
 func (c *Column) isPlainNull(i int) bool {

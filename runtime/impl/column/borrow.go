@@ -28,3 +28,8 @@ func Numbers[T Number](b []byte) []T {
 	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(zero)))
 }
+
+// Flags views bools as bytes, each 0 or 1, which package bytes can search many at a time.
+func Flags(values []bool) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values))
+}
