@@ -112,9 +112,10 @@ func TestConvert(t *testing.T) {
 			"TRUE", "true", "f", "false", " Yes", "true", "0", "false", "1.0", "true", "literal:false", "false",
 			"N/A", "null", "", "null", "2", "!`mapping`",
 		}},
-		{name: "a null word is not every false", typ: typeOf(column.Bool), options: Options{Nulls: []string{"0"}}, pairs: []string{
-			"0", "null", "no", "false",
-		}},
+		{name: "a null word is not every false", typ: typeOf(column.Bool),
+			options: Options{Nulls: []string{"0"}}, pairs: []string{
+				"0", "null", "no", "false",
+			}},
 		{name: "strings", typ: typeOf(column.String), pairs: []string{
 			"NA", "'NA'", " a ", "' a '", "", "null", "quoted:", "''", "null:", "null", "literal:1.50", "'1.50'",
 			`nested:{"a":1}`, `'{"a":1}'`, "caf\xe9", "!`source.encoding`", "bytes:\xff", "!UTF-8",
@@ -125,28 +126,32 @@ func TestConvert(t *testing.T) {
 			" Unknown\u00a0", "null", "UNKNOWN", "'unknown'", " DK ", "'Denmark'", "X", "null", "  ", "null", "00", "'00'",
 			"ÆRØ @[Z]", "'ærø @[z]'", "A LONGER @[TEXT]`{", "'a longer @[text]`{'", "A\xff", "!UTF-8",
 		}},
-		{name: "null numbers", typ: typeOf(column.Int8), options: Options{Nulls: []string{"511", "99", "-9.5", "?"}}, pairs: []string{
-			"511", "null", "511.0", "null", "99", "null", "099.00", "null", "-9.50", "null", " ?", "null", "98", "98",
-		}},
+		{name: "null numbers", typ: typeOf(column.Int8),
+			options: Options{Nulls: []string{"511", "99", "-9.5", "?"}}, pairs: []string{
+				"511", "null", "511.0", "null", "99", "null", "099.00", "null", "-9.50", "null", " ?", "null", "98", "98",
+			}},
 		{name: "null numbers in a locale", typ: typeOf(column.Float32), locale: comma,
 			options: Options{Nulls: []string{"-999.9", "8,5", "NaN"}}, pairs: []string{
 				"-999,90", "null", "-999.9", "null", "8,50", "null", "literal:-999.9", "null", "NaN", "null", "1,5", "1.5",
 			}},
 		{name: "mapped numbers", typ: typeOf(column.Float64), locale: comma, options: Options{
 			Nulls: []string{"0"}, Mapping: map[string]string{"low": "0.5", "999": "0", "None": "-1", "gone": "NULL"},
-		}, pairs: []string{"low", "0.5", "999,0", "0", "0", "null", "None", "-1", "NA", "null", "gone", "null", "2,5", "2.5"}},
+		}, pairs: []string{"low", "0.5", "999,0", "0", "0", "null", "None", "-1", "NA", "null", "gone", "null",
+			"2,5", "2.5"}},
 		{name: "binary", typ: typeOf(column.Binary), pairs: []string{
 			" a\xff", "' a\xff'", "", "null", "NULL", "null", "bytes:NULL", "'NULL'", "bytes:", "''", "quoted:aGk=", "'hi'",
 			"quoted:-_8", "'\xfb\xff'", "quoted:", "''", "quoted:a b", "!base64", "literal:1234", "!base64",
 		}},
-		{name: "null times", typ: typeOf(column.Date), options: Options{Nulls: []string{"1900-01-01", "0000-00-00"}}, pairs: []string{
-			"1900-01-01 00:00:00", "null", "0000-00-00", "null", "1969-12-31", "1969-12-31", "1969-12-31", "1969-12-31",
-			"soon", "!`format`", "soon", "!`format`", " 1969-12-30", "1969-12-30",
-		}},
-		{name: "epochs", typ: typeOf(column.Timestamp), options: Options{Formats: []string{"epoch_s"}, Nulls: []string{"0"}}, pairs: []string{
-			"literal:1.5", "1970-01-01T00:00:01.5", "0.0", "null", "-1", "1969-12-31T23:59:59", "253402300800", "!epoch_ms",
-			"literal:2024-01-15T00:00:00Z", "2024-01-15T00:00:00",
-		}},
+		{name: "null times", typ: typeOf(column.Date),
+			options: Options{Nulls: []string{"1900-01-01", "0000-00-00"}}, pairs: []string{
+				"1900-01-01 00:00:00", "null", "0000-00-00", "null", "1969-12-31", "1969-12-31", "1969-12-31", "1969-12-31",
+				"soon", "!`format`", "soon", "!`format`", " 1969-12-30", "1969-12-30",
+			}},
+		{name: "epochs", typ: typeOf(column.Timestamp),
+			options: Options{Formats: []string{"epoch_s"}, Nulls: []string{"0"}}, pairs: []string{
+				"literal:1.5", "1970-01-01T00:00:01.5", "0.0", "null", "-1", "1969-12-31T23:59:59", "253402300800", "!epoch_ms",
+				"literal:2024-01-15T00:00:00Z", "2024-01-15T00:00:00",
+			}},
 	} {
 		var texts []string
 		for pair := range slices.Chunk(c.pairs, 2) {
@@ -202,7 +207,8 @@ func TestSplitter(t *testing.T) {
 		got = append(got, fmt.Sprintf("%t %q", valid, elements))
 	}
 	want := []string{
-		`true ["A" "B" "" "C;D"]`, "false []", "false []", `true ["x" "y"]`, "false []", `true ["p; q" ""]`, "false []", `true ["7"]`,
+		`true ["A" "B" "" "C;D"]`, "false []", "false []", `true ["x" "y"]`, "false []", `true ["p; q" ""]`,
+		"false []", `true ["7"]`,
 	}
 	if !slices.Equal(got, want) || len(parts.Failures) != 1 || parts.Failures[0].Row != 6 {
 		t.Errorf("got %q and %v, want %q and a failure in row 6", got, parts.Failures, want)

@@ -24,12 +24,14 @@ var someOptions = []Options{
 	{},
 	{Trim: true, Nulls: []string{"7", "-1.5", "x", "1970-01-02"}, Timezone: "Europe/Copenhagen"},
 	{Formats: []string{"epoch_ms"}, Nulls: []string{"0"}},
-	{Formats: []string{"%d/%m/%Y %T", "%m/%d/%Y %T"}, Mapping: map[string]string{"x": "1", "never": "1970-01-02"}, Nulls: []string{"1970-01-02"}},
+	{Formats: []string{"%d/%m/%Y %T", "%m/%d/%Y %T"}, Mapping: map[string]string{"x": "1",
+		"never": "1970-01-02"}, Nulls: []string{"1970-01-02"}},
 	{Case: "upper", Mapping: map[string]string{"5": "6"}},
 }
 
 var someLocales = []scalar.Locale{
-	{}, {DecimalComma: true, DateOrder: scalar.DayFirst}, {Thousands: ',', DateOrder: scalar.MonthFirst}, {DecimalInDoubt: true},
+	{}, {DecimalComma: true, DateOrder: scalar.DayFirst}, {Thousands: ',', DateOrder: scalar.MonthFirst},
+	{DecimalInDoubt: true},
 }
 
 // checkKernel compares a kernel's answer with that of reading each cell in full.
@@ -42,7 +44,8 @@ func checkKernel(t *testing.T, c *Converter, cells *column.Cells, locale scalar.
 	c.prepared = false
 	for row := range want {
 		if got[row] != want[row] {
-			t.Fatalf("%q (form %d) as %s in %+v: got %s, want %s", cells.Text(row), cells.Form(row), c.typ, locale, got[row], want[row])
+			t.Fatalf("%q (form %d) as %s in %+v: got %s, want %s", cells.Text(row), cells.Form(row), c.typ,
+				locale, got[row], want[row])
 		}
 	}
 }
@@ -59,7 +62,8 @@ func randomColumn(r *rand.Rand) *column.Cells {
 		func() string { return time.UnixMilli(r.Int64N(magnitude%4e12 + 1)).UTC().Format(layout) },
 		func() string { return words[r.IntN(len(words))] },
 	}
-	usual, form, mixed := kinds[r.IntN(len(kinds))], []column.Form{column.Text, column.Quoted, column.Literal}[r.IntN(3)], r.IntN(5) == 0
+	usual, mixed := kinds[r.IntN(len(kinds))], r.IntN(5) == 0
+	form := []column.Form{column.Text, column.Quoted, column.Literal}[r.IntN(3)]
 	cells, text := &column.Cells{}, ""
 	for range r.IntN(stride + 50) {
 		if n := r.IntN(20); n == 0 {
@@ -103,7 +107,8 @@ func TestFloatKernelsAgreeWithStrconv(t *testing.T) {
 	texts := []string{"16777217", "9007199791611905", "8388608.5", "1.00000661611557", "8.000001430511475"}
 	for decimals := range 14 {
 		for range 5000 {
-			texts = append(texts, strconv.FormatFloat(r.NormFloat64()*float64(int64(1)<<r.IntN(50-3*decimals)), 'f', decimals, 64))
+			texts = append(texts, strconv.FormatFloat(r.NormFloat64()*float64(int64(1)<<r.IntN(50-3*decimals)),
+				'f', decimals, 64))
 		}
 	}
 	for bits, kind := range map[int]column.Kind{32: column.Float32, 64: column.Float64} {
@@ -157,13 +162,15 @@ func BenchmarkConvert(b *testing.B) {
 		options Options
 		text    func(row int) string
 	}{
-		{"integer", typeOf(column.Int64), Options{}, func(int) string { return sparse(strconv.Itoa(r.IntN(1 << r.IntN(32)))) }},
+		{"integer", typeOf(column.Int64), Options{},
+			func(int) string { return sparse(strconv.Itoa(r.IntN(1 << r.IntN(32)))) }},
 		{"float", typeOf(column.Float64), Options{}, float},
 		{"decimal", decimal(18, 6), Options{}, float},
 		{"string", typeOf(column.String), Options{}, float},
 		{"repeated time", typeOf(column.Timestamp), Options{}, func(row int) string { return clock(row / 200) }},
 		{"new time", typeOf(column.Timestamp), Options{}, func(int) string { return clock(r.IntN(1e6)) }},
-		{"local time", typeOf(column.Timestamp), Options{Timezone: "America/New_York"}, func(int) string { return clock(r.IntN(1e6)) }},
+		{"local time", typeOf(column.Timestamp), Options{Timezone: "America/New_York"},
+			func(int) string { return clock(r.IntN(1e6)) }},
 		{"failure", typeOf(column.Int64), Options{}, func(int) string { return "Unknown" }},
 	} {
 		cells := &column.Cells{ValidUTF8: true}

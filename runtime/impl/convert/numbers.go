@@ -14,11 +14,21 @@ const stride = 256
 // convertNumbers scans the cells into plain numbers, and then makes values of those. Each of the loops that do so stops
 // at a cell that needs more care, and so has no call in it to spill its registers.
 func (c *Converter) convertNumbers() {
+	mark := c.locale.DecimalMark()
+	if mark != '.' {
+		// No locale applies to a literal.
+		if forms := formsOf(c.cells) &^ (1 << column.Null); forms == 1<<column.Literal {
+			mark = '.'
+		} else if forms.has(column.Literal) {
+			c.convertEach()
+			return
+		}
+	}
 	var buffer [stride]plain
 	dst, spans := c.dst, c.cells.Spans
 	for start := 0; start < len(spans); start += stride {
 		numbers := buffer[:min(stride, len(spans)-start)]
-		scanPlain(numbers, c.cells.Data, spans[start:start+len(numbers)], c.locale.DecimalMark())
+		scanPlain(numbers, c.cells.Data, spans[start:start+len(numbers)], mark)
 		if c.locale.DecimalInDoubt {
 			for i, n := range numbers {
 				numbers[i] |= plain(bit(n.scale() == 3)) * plainOther

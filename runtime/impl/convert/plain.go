@@ -2,7 +2,6 @@ package convert
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
@@ -32,6 +31,8 @@ const window = 16
 const (
 	eachByte = 0x0101010101010101
 	topBits  = 0x80 * eachByte
+	// Multiplied by the low bit of the mark's byte, these bring the number of digits after it into the top byte.
+	scalesInLow, scalesInHigh = 0x0706050403020100, 0x0f0e0d0c0b0a0908
 )
 
 // scanPlainPortable scans eight bytes at a time in ordinary registers. Lengths, signs and marks vary from cell to cell,
@@ -40,11 +41,11 @@ func scanPlainPortable(numbers []plain, data []byte, spans []column.Span, mark b
 	const run = 32
 	for len(spans) > 0 {
 		n := min(run, len(spans))
-		var longest uint32
+		var spare int64 // negative if any cell is longer than eight bytes
 		for _, s := range spans[:n] {
-			longest = max(longest, s.Len)
+			spare |= 8 - int64(s.Len)
 		}
-		if longest <= 8 {
+		if spare >= 0 {
 			scanShort(numbers[:n], data, spans[:n], mark)
 		} else {
 			scanLong(numbers[:n], data, spans[:n], mark)
@@ -86,8 +87,7 @@ func scanShort(numbers []plain, data []byte, spans []column.Span, mark byte) {
 		at := firstZeroByte(low ^ marks)
 		hasMark := uint64(bit(at != 0))
 		low ^= (low ^ low<<8) & (at<<1 - hasMark)
-		scale := uint64(bits.Len64(at)) / 8
-		n := plain(eightDigits(low)<<8 | negative<<4 | -scale&7)
+		n := plain(eightDigits(low)<<8 | negative<<4 | at>>7*scalesInLow>>56)
 		if (low|(low+0x76*eachByte))&topBits != 0 || length == hasMark {
 			n = plainOther
 		}
@@ -120,9 +120,9 @@ func scanLong(numbers []plain, data []byte, spans []column.Span, mark byte) {
 		inHigh, inLow := uint64(bit(atHigh != 0)), uint64(bit(atLow != 0))
 		low ^= (low ^ (low<<8 | high>>56)) & (atLow<<1 - inLow)
 		high ^= (high ^ high<<8) & (atHigh<<1 - inHigh | -inLow)
-		moved := uint64(bits.Len64(atHigh)+bits.Len64(atLow))/8 + 8*inLow
+		scale := (atHigh>>7*scalesInHigh + atLow>>7*scalesInLow) >> 56 & 15
 
-		n := plain((eightDigits(high)*1e8+eightDigits(low))<<8 | negative<<4 | -moved&15)
+		n := plain((eightDigits(high)*1e8+eightDigits(low))<<8 | negative<<4 | scale)
 		misfits := (high | low | (high + 0x76*eachByte) | (low + 0x76*eachByte)) & topBits
 		if misfits|uint64(bit(length == inHigh|inLow)) != 0 {
 			n = plainOther

@@ -18,7 +18,7 @@ func scanPlain(numbers []plain, data []byte, spans []column.Span, mark byte) {
 	scanPlainPortable(numbers[n:], data, spans[n:], mark)
 }
 
-// scanPlainAVX2 is scanLong for four cells at a time. The number of spans is a positive multiple of four, and data
+// scanPlainAVX2 is scanPlainPortable for four cells at a time. The number of spans is a positive multiple of four, and data
 // holds at least a window. It reads nothing outside data, whatever the spans say.
 //
 //go:noescape

@@ -50,8 +50,9 @@ var faultMessages = [Faults]string{
 		"set `source.decimal`, or `source.thousands` if it groups digits",
 	OtherThousandsMark: "has digits grouped by a mark that is not this file's; set `source.thousands`",
 	DoubtfulMark:       "the point could be a decimal or a thousands mark; set `source.decimal`",
-	BadGrouping:        "the thousands mark does not group the digits in threes; check `source.thousands` and `source.decimal`",
-	NotWhole:           "not a whole number; use a decimal or float `type` to keep the fraction",
+	BadGrouping: "the thousands mark does not group the digits in threes; " +
+		"check `source.thousands` and `source.decimal`",
+	NotWhole: "not a whole number; use a decimal or float `type` to keep the fraction",
 	RoundedExponent: "the exponent stands for digits that are not written, as when a spreadsheet rounds a long number; " +
 		"export every digit, or use a float `type`",
 	TooManyDecimals: "has more decimal places than the type keeps, and is never rounded; use a `type` with a larger scale",

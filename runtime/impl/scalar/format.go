@@ -12,6 +12,7 @@ type format struct {
 	// dateSteps is how many of the steps spell the date, if the rest are a plain time of day; otherwise it is 0.
 	dateSteps              int
 	hasMeridiem, hasOffset bool
+	isNumber               bool // nothing but digits
 	// byValue is set when whether a text fits depends on what its digits are, and not only on where.
 	byValue bool
 
@@ -64,7 +65,8 @@ func compileFormat(pattern string) (format, error) {
 	}
 	f.hasMeridiem, f.hasOffset = f.count("p") > 0, f.count(zoneDirectives) > 0
 	f.dateSteps = f.leadingDate()
-	f.byValue = f.hasOffset || slices.ContainsFunc(f.steps, func(s step) bool { return strings.ContainsAny(s.literal, "0123456789") })
+	f.isNumber = f.count(numericDirectives) == len(f.steps)
+	f.byValue = f.hasOffset || f.isNumber || strings.ContainsAny(pattern, "0123456789")
 	return f, nil
 }
 
@@ -170,7 +172,10 @@ func (f *format) leadingDate() int {
 }
 
 // exactly reads the whole text as the format spells it.
-func (c *cursor) exactly(f *format) bool { return c.follow(f.steps) && c.done() }
+// A data frame takes 20240115 for a number, and writes it back as 20240115.0 if its column has gaps.
+func (c *cursor) exactly(f *format) bool {
+	return c.follow(f.steps) && (c.done() || f.isNumber && c.text[c.at:] == ".0")
+}
 
 // resaved reads the whole text as the format's date and any usual time of day, or none: what a spreadsheet makes of a
 // value. An offset or a PM that has gone missing would change the value, and so must be there.

@@ -34,7 +34,8 @@ func FuzzScalars(f *testing.F) {
 		}
 		notation := inOrder(DateOrder(choice % 3))
 		got, fault := p.Parse(text, notation)
-		if want, err := time.Parse(time.RFC3339Nano, text); err == nil && fault == OK && patterns == "" && got != want.UnixMicro() {
+		want, err := time.Parse(time.RFC3339Nano, text)
+		if err == nil && fault == OK && patterns == "" && got != want.UnixMicro() {
 			t.Fatalf("%q: got %v, want %v", text, time.UnixMicro(got).UTC(), want)
 		}
 		changed := []byte(text)

@@ -79,7 +79,7 @@ func TestParseFloatEdges(t *testing.T) {
 	}
 	for text, want := range map[string]Fault{
 		"3.5e38": OutOfRange, "-1e39": OutOfRange, "0x1p-2": NotNumber, "1_0": NotNumber, "1e": NotNumber,
-		"e5": NotNumber, ".": NotNumber, "1.2.3": NotNumber, "infinit": NotNumber, "1,5": OtherDecimalMark, "": NotNumber,
+		"e5": NotNumber, ".": NotNumber, "1.2.3": NotNumber, "infx": NotNumber, "1,5": OtherDecimalMark, "": NotNumber,
 	} {
 		if _, fault := ParseFloat(text, 32, Locale{}); fault != want {
 			t.Errorf("%q: got %v, want %v", text, fault, want)

@@ -136,14 +136,12 @@ func (n *numeral) couldBeDecimal() bool {
 	return (n.grouping == ',' || n.grouping == '.') && !n.hasMark && len(n.whole) <= len("999,999")
 }
 
-func readAnyGrouping(text string, decimalComma bool) (n numeral, ok bool) {
-	ok = n.cut(text, Locale{DecimalComma: decimalComma}.DecimalMark())
-	return n, ok
-}
+// isNumber reports whether text is a number with the given decimal mark, however its digits are grouped.
+func isNumber(text string, mark byte) bool { return new(numeral).cut(text, mark) }
 
 // whyNotNumber tells a number in another locale from text that is no number at all.
 func whyNotNumber(text string, locale Locale) Fault {
-	if _, ok := readAnyGrouping(text, locale.DecimalMark() == '.'); ok {
+	if isNumber(text, Locale{DecimalComma: locale.DecimalMark() == '.'}.DecimalMark()) {
 		return OtherDecimalMark
 	}
 	text, _ = cutSign(text)

@@ -72,12 +72,7 @@ func LooksLikeBool(text string) bool {
 // LooksLikeNumber reports whether a cell is a number in some locale.
 func LooksLikeNumber(text string) bool {
 	text = Trim(text)
-	_, point := readAnyGrouping(text, false)
-	if point {
-		return true
-	}
-	_, comma := readAnyGrouping(text, true)
-	return comma
+	return isNumber(text, '.') || isNumber(text, ',')
 }
 
 // LooksLikeTime reports whether a cell is a date or a time in a spelling that needs no format, in either order of day

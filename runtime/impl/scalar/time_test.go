@@ -65,7 +65,8 @@ func TestUsualSpellings(t *testing.T) {
 		"04.05.2024": "2024-05-04", "05/05/2024": "2024-05-05", "1 Jan 69 12:00 AM": "1969-01-01",
 		"04/05/2024": DoubtfulOrder, "24/01/15": DoubtfulOrder, "05.25.2024": OtherOrder, "31/02/2024": NoSuchDate,
 		"Tue, 15 Jan 2024": WrongWeekday, "1/15/2024 13:05 PM": NoSuchTime, "1705323900": BareNumber,
-		"45306.5": BareNumber, "15/01/2024 13:05 CET": NotTime, "15/01-2024": NotTime, "15/01/202": NotTime, "Jan 2024": NotTime,
+		"45306.5": BareNumber, "15/01/2024 13:05 CET": NotTime, "15/01-2024": NotTime, "15/01/202": NotTime,
+		"Jan 2024": NotTime,
 	})
 	checkTimes(t, Date, TimeOptions{}, inOrder(DayFirst), map[string]any{
 		"04/05/2024": "2024-05-04", "24/01/15": "2015-01-24", "05/25/2024": OtherOrder,
@@ -87,7 +88,8 @@ func TestDeclaredFormats(t *testing.T) {
 		"5/4/24 1:00:09 +0100": NotInFormat, "5/4/24 1:00:09 PM": NotInFormat, "5/4/24": NotInFormat,
 	})
 	checkTimes(t, Date, formats("%d%m%Y"), Notation{}, map[string]any{
-		"01112024": "2024-11-01", "1112024": NotInFormat, "19991231": NoSuchDate,
+		"01112024": "2024-11-01", "21112024.0": "2024-11-21", "21112024.5": NotInFormat,
+		"1112024": NotInFormat, "19991231": NoSuchDate,
 	})
 	checkTimes(t, Date, formats("%d/%m/%Y", "%m/%d/%Y", "%Y.%j", "%b %Y"), Notation{}, map[string]any{
 		"05/25/2024": "2024-05-25", "04/05/2024": "2024-05-04", "2024.366": "2024-12-31", "2023.366": NoSuchDate,
@@ -95,12 +97,14 @@ func TestDeclaredFormats(t *testing.T) {
 	})
 	checkTimes(t, Date, formats("%Y-%d-%m"), Notation{}, map[string]any{"2024-05-04": "2024-04-05", "2024-05-25": NoSuchDate})
 	checkTimes(t, Date, formats("%Y-%d-%m"), Notation{Exact: true}, map[string]any{"2024-05-04": "2024-05-04"})
-	checkTimes(t, Timestamp, formats("%Y%m%d%H%M%S%f"), Notation{}, map[string]any{"20240115083015250": "2024-01-15T08:30:15.25"})
+	checkTimes(t, Timestamp, formats("%Y%m%d%H%M%S%f"), Notation{},
+		map[string]any{"20240115083015250": "2024-01-15T08:30:15.25"})
 }
 
 func TestEpochs(t *testing.T) {
 	checkTimes(t, Timestamp, TimeOptions{Formats: []string{"epoch_s"}, Timezone: "Asia/Tokyo"}, Notation{}, map[string]any{
-		"1705323900": "2024-01-15T13:05:00", "1705323900.000001": "2024-01-15T13:05:00.000001", "-0.5": "1969-12-31T23:59:59.5",
+		"1705323900": "2024-01-15T13:05:00", "1705323900.000001": "2024-01-15T13:05:00.000001",
+		"-0.5":          "1969-12-31T23:59:59.5",
 		"1705323900000": EpochOutOfRange, "1.0000001": TooPrecise, "1.71E+09": RoundedExponent, "soon": NotInFormat,
 	})
 	checkTimes(t, Date, formats("epoch_ms"), Notation{}, map[string]any{"1705276800000": "2024-01-15", "1": NotMidnight})
@@ -113,7 +117,8 @@ func TestNothingIsDropped(t *testing.T) {
 		"2024-01-15T00:00:00+01:00": UnwantedOffset,
 	})
 	checkTimes(t, TimestampNTZ, TimeOptions{}, Notation{}, map[string]any{
-		"2024-01-15 08:00": "2024-01-15T08:00:00", "2024-01-15T08:00:00Z": UnwantedOffset, "2024-01-15 08:00+02": UnwantedOffset,
+		"2024-01-15 08:00": "2024-01-15T08:00:00", "2024-01-15T08:00:00Z": UnwantedOffset,
+		"2024-01-15 08:00+02": UnwantedOffset,
 	})
 }
 

@@ -81,7 +81,8 @@ func tabulate(name string, location *time.Location) *Zone {
 	z := &Zone{name: name}
 	for at := time.UnixMicro(tableStart).In(location); ; {
 		_, seconds := at.Zone()
-		if offset := int64(seconds) * MicrosPerSecond; len(z.periods) == 0 || z.periods[len(z.periods)-1].offset != offset {
+		offset := int64(seconds) * MicrosPerSecond
+		if len(z.periods) == 0 || z.periods[len(z.periods)-1].offset != offset {
 			z.periods = append(z.periods, period{offset: offset})
 		}
 		last := &z.periods[len(z.periods)-1]
