@@ -137,9 +137,10 @@ func (r *resolver) enum(f *Field, texts spec.Texts) {
 // brokenBy returns the first of a flat field's constraints that l breaks, or "".
 func (f *Field) brokenBy(l Literal) string {
 	length := 0
-	if f.Type.Kind == column.String {
+	switch f.Type.Kind {
+	case column.String:
 		length = utf8.RuneCountInString(l.Value.Strings[0])
-	} else if f.Type.Kind == column.Binary {
+	case column.Binary:
 		length = len(l.Value.Strings[0])
 	}
 	switch {

@@ -69,7 +69,8 @@ func (r *resolver) refuseConversion(s *spec.Field, hasFrom bool) {
 		"format": s.Format.Pos, "timezone": s.Timezone.Pos, "ambiguous": s.Ambiguous.Pos, "from": s.From.Pos,
 	} {
 		if at.IsSet() {
-			r.Add(at, "%s is for a field that is read from the input, and %q is derived: do it in the SQL", key, s.Name.Value)
+			r.Add(at, "%s is for a field that is read from the input, and %q is derived: do it in the SQL",
+				key, s.Name.Value)
 		}
 	}
 	for _, member := range s.Fields {

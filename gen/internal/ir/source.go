@@ -18,8 +18,9 @@ func (r *resolver) source() {
 	s := &r.spec.Source
 	r.model.Source = Source{
 		Format: s.Format.Value, Delimiter: r.delimiter(s.Delimiter), Quote: r.mark("quote", s.Quote, none),
-		Escape: r.mark("escape", s.Escape), Comment: s.Comment.Value, SingleLine: s.Multiline.IsSet() && !s.Multiline.Value,
-		Header: s.Header.Value, Columns: s.Columns.Values(), SkipRows: r.smallCount("skip_rows", s.SkipRows),
+		Escape: r.mark("escape", s.Escape, none), Comment: s.Comment.Value,
+		SingleLine: s.Multiline.IsSet() && !s.Multiline.Value,
+		Header:     s.Header.Value, Columns: s.Columns.Values(), SkipRows: r.smallCount("skip_rows", s.SkipRows),
 		Encoding: s.Encoding.Value, Decimal: s.Decimal.Value, Thousands: s.Thousands.Value,
 		Nulls: s.Nulls.Values(), Trim: s.Trim.Value, Records: s.Records.Value,
 
@@ -104,7 +105,7 @@ func (r *resolver) dialect(s *spec.Source) {
 	switch {
 	case quote != none && strings.Contains(source.Delimiter, quote):
 		r.Add(s.Delimiter.Pos, "the delimiter holds the quote %q: change one, or set quote: none", quote)
-	case source.Escape != "" && strings.Contains(source.Delimiter, source.Escape):
+	case source.Escape != "" && source.Escape != none && strings.Contains(source.Delimiter, source.Escape):
 		r.Add(s.Delimiter.Pos, "the delimiter holds the escape %q", source.Escape)
 	}
 	switch {

@@ -21,7 +21,7 @@ func (s *Source) outline() outline {
 		{"format", format, "The files' format. Default: by extension and content."},
 		{"delimiter", &s.Delimiter, `The character between cells; "\t" is a tab.`},
 		{"quote", &s.Quote, "The character around cells, or none. Default: the double quote."},
-		{"escape", &s.Escape, "The character that escapes a quote. Default: the quote is doubled."},
+		{"escape", &s.Escape, "The character that escapes a quote, or none when quotes are only doubled."},
 		{"comment", &s.Comment, "Lines that start with this text are skipped."},
 		{"multiline", &s.Multiline, "Whether a quoted cell may hold line breaks. Default: true."},
 		{"header", oneOf(&s.Header, "true", "false", "auto"), "Whether files start with a row of names."},
