@@ -7,18 +7,16 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/inflate"
 )
 
 // A decompressor turns a packed stream into a plain one.
 type decompressor func(packed io.Reader) (io.ReadCloser, error)
 
-func newGzip(packed io.Reader) (io.ReadCloser, error) {
-	return gzip.NewReader(bufio.NewReaderSize(packed, 64<<10))
-}
+func newGzip(packed io.Reader) (io.ReadCloser, error) { return inflate.NewGzipReader(packed), nil }
 
 func newZstd(packed io.Reader) (io.ReadCloser, error) {
 	// 128 MiB is the largest window that the zstd program accepts unless told otherwise.

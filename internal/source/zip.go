@@ -11,9 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/flate"
-
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/inflate"
 )
 
 // archive hands out the data members of a zip file in name order.
@@ -161,7 +160,7 @@ func (a *archive) open(f *zip.File) (*member, error) {
 
 var zipMethods = map[uint16]decompressor{
 	zip.Store:   func(packed io.Reader) (io.ReadCloser, error) { return io.NopCloser(packed), nil },
-	zip.Deflate: func(packed io.Reader) (io.ReadCloser, error) { return flate.NewReader(packed), nil },
+	zip.Deflate: func(packed io.Reader) (io.ReadCloser, error) { return inflate.NewReader(packed), nil },
 	93:          newZstd,
 }
 
