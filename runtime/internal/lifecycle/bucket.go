@@ -96,7 +96,8 @@ func Install(ctx context.Context, bucket *s3.Store, policy Policy) (now Installe
 				"the server refused the transition to %s, so archived sources stay where they are", policy.StorageClass))
 		}
 		if slices.Contains(omitted, abort) {
-			warnings = append(warnings, "the server refused the rule that aborts unfinished uploads; see that it clears them by itself")
+			warnings = append(warnings,
+				"the server refused the rule that aborts unfinished uploads; see that it clears them by itself")
 		}
 		// The answer is not read back, because S3 may show the old configuration for some minutes.
 		now.Ours = rules

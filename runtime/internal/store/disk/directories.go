@@ -104,6 +104,10 @@ func (d *directories) prune(dir string) string {
 		return dir
 	}
 	for ; dir != d.root && filepath.Dir(dir) != d.root; dir = filepath.Dir(dir) {
+		// Windows would remove a link to a directory, however full.
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			break
+		}
 		if err := syscall.Rmdir(dir); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			break
 		}

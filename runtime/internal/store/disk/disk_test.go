@@ -268,15 +268,14 @@ func TestOneSyncServesAllWhoWaitedForIt(t *testing.T) {
 	var shared sharedSync
 	var waiters sync.WaitGroup
 	var syncs, arrived atomic.Int64
-	count := func() error {
-		syncs.Add(1)
-		return nil
-	}
 	must(t, shared.do(func() error {
 		for range 20 {
 			waiters.Go(func() {
 				arrived.Add(1)
-				_ = shared.do(count)
+				_ = shared.do(func() error {
+					syncs.Add(1)
+					return nil
+				})
 			})
 		}
 		for arrived.Load() < 20 {

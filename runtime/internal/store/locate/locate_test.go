@@ -49,7 +49,8 @@ func TestLocations(t *testing.T) {
 		{location: "gs://bucket/lake", create: true, err: locate.ErrInvalid},
 	} {
 		lake, err := locate.Lake(ctx, c.location, c.create)
-		if !errors.Is(err, c.err) || err == nil && lake.URL("") != c.url || err != nil && strings.Contains(err.Error(), "hunter2") {
+		if !errors.Is(err, c.err) || err == nil && lake.URL("") != c.url ||
+			err != nil && strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("Lake(%q, %v): %v", c.location, c.create, err)
 		}
 	}
