@@ -207,7 +207,9 @@ func (r *run) finish(c *chunk) error {
 		}
 		c.Files = append(c.Files, keys)
 	}
-	slices.SortStableFunc(c.Files, func(a, b File) int { return cmp.Compare(a.Role, b.Role) })
+	slices.SortStableFunc(c.Files, func(a, b File) int {
+		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Partition, b.Partition))
+	})
 	return r.Output.Done(c.Chunk)
 }
 

@@ -96,7 +96,7 @@ type File struct {
 // Chunk is the outcome of one chunk.
 type Chunk struct {
 	Index int
-	// Files are ordered by Role and Part. A chunk with no rejected record has no Errors file, and so on.
+	// Files are ordered by Role, Partition and Part. A chunk with no rejected record has no Errors file, and so on.
 	Files   []File
 	Metrics metrics.Metrics
 	// Repeats has an entry for each of the model's Checks: the rows whose key Job.Seen already held.

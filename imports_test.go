@@ -1,0 +1,91 @@
+package cupel
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cupel-data/cupel/internal/testenv"
+)
+
+const module = "github.com/cupel-data/cupel/"
+
+type goPackage struct {
+	path          string // within the module, after a slash
+	imports, deps []string
+}
+
+func packages(t *testing.T) (all []goPackage) {
+	out := testenv.Output(t, "go", "list", "-f", `{{.ImportPath}}|{{join .Imports " "}}|{{join .Deps " "}}`, "./...")
+	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "/")) {
+		parts := strings.Split(line, "|")
+		all = append(all, goPackage{parts[0], strings.Fields(parts[1]), strings.Fields(parts[2])})
+	}
+	return all
+}
+
+func within(path string, trees ...string) bool {
+	return slices.ContainsFunc(trees, func(tree string) bool { return strings.HasPrefix(path+"/", tree+"/") })
+}
+
+func isGenerated(path string) bool { return strings.Contains(path+"/", "/generated/") }
+
+const anyLayer = -1
+
+// layer numbers the layers from the top. A package may import its own layer and those below.
+func layer(path string) int {
+	switch {
+	case isGenerated(path):
+		return 1
+	case strings.HasSuffix(path, "test"): // helpers and models for tests
+		return anyLayer
+	case within(path, "/runtime/record"):
+		return 6
+	case within(path, "/runtime/impl"):
+		return 5
+	case within(path, "/internal"):
+		return 4
+	case within(path, "/runtime/internal"):
+		return 3
+	case within(path, "/runtime"):
+		return 2
+	}
+	return 0
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	for _, p := range packages(t) {
+		for _, imported := range p.imports {
+			ours := strings.HasPrefix(imported, "/")
+			if ours && layer(imported) < layer(p.path) {
+				t.Errorf("%s imports %s, which is above it", p.path, imported)
+			}
+			if p.path == "/runtime/impl/scalar" && (ours || strings.Contains(imported, ".")) {
+				t.Errorf("%s imports %s, which is not in the standard library", p.path, imported)
+			}
+		}
+		reaches := func(tree string) bool {
+			return slices.ContainsFunc(p.deps, func(dep string) bool { return within(dep, tree) })
+		}
+		if within(p.path, "/gen") && !isGenerated(p.path) && reaches("github.com/apache/arrow-go") &&
+			!within(p.path, "/gen/internal/infer") && !reaches("/gen/internal/infer") {
+			t.Errorf("%s reaches Arrow, which in gen only infer may", p.path)
+		}
+	}
+}
+
+func TestGeneratedCodeAndTheHotPathImportNoReflect(t *testing.T) {
+	checked := 0
+	for _, p := range packages(t) {
+		if layer(p.path) <= 0 {
+			continue
+		}
+		checked++
+		if slices.Contains(p.imports, "reflect") {
+			t.Errorf("%s imports reflect", p.path)
+		}
+	}
+	if checked == 0 {
+		t.Error("found no package to check")
+	}
+}
