@@ -18,14 +18,27 @@ type decompressor func(packed io.Reader) (io.ReadCloser, error)
 
 func newGzip(packed io.Reader) (io.ReadCloser, error) { return inflate.NewGzipReader(packed), nil }
 
+// zstdReaders are reused, since each holds a window of several MiB however small its file is.
+var zstdReaders sync.Pool
+
+type zstdReader struct{ *zstd.Decoder }
+
 func newZstd(packed io.Reader) (io.ReadCloser, error) {
-	// 128 MiB is the largest window that the zstd program accepts unless told otherwise.
-	d, err := zstd.NewReader(bufio.NewReaderSize(packed, 64<<10), zstd.WithDecoderConcurrency(1),
-		zstd.WithDecoderLowmem(false), zstd.WithDecoderMaxWindow(128<<20))
-	if err != nil {
-		return nil, err
+	r, reused := zstdReaders.Get().(zstdReader)
+	if !reused {
+		// 128 MiB is the largest window that the zstd program accepts unless told otherwise.
+		var err error
+		r.Decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		if err != nil {
+			return nil, err
+		}
 	}
-	return d.IOReadCloser(), nil
+	return r, r.Reset(bufio.NewReaderSize(packed, 32<<10))
+}
+
+func (r zstdReader) Close() error {
+	defer zstdReaders.Put(r)
+	return r.Reset(nil)
 }
 
 // chunk is the unit in which bytes pass between goroutines.
@@ -133,7 +146,11 @@ func (p *packedStream) Read(buf []byte) (int, error) {
 }
 
 // expansion counts the bytes that a delivery's decompressors take from it, and all that they make of them.
-type expansion struct{ packed, unpacked atomic.Int64 }
+type expansion struct {
+	packed, unpacked atomic.Int64
+	// size is that of an archive, whose members may overlap and so be counted twice; else it is zero.
+	size int64
+}
 
 // meter is one decompressor's view of an expansion.
 type meter struct {
@@ -151,5 +168,9 @@ func (m meter) packed(n int) {
 }
 
 func (m meter) unpacked(n int) error {
-	return feed.CheckExpansion(m.total.packed.Load(), m.total.unpacked.Add(int64(n)), m.limit)
+	packed := m.total.packed.Load()
+	if m.total.size > 0 {
+		packed = min(packed, m.total.size)
+	}
+	return feed.CheckExpansion(packed, m.total.unpacked.Add(int64(n)), m.limit)
 }

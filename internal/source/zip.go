@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/source/csv"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/internal/source/inflate"
 )
@@ -20,13 +21,16 @@ type archive struct {
 	request feed.Request
 	file    *watchedFile
 	waiting []*zip.File
-	opened  int
-	skipped []string
-	grown   expansion
+	// hasTables is set if the name of some member tells its format.
+	hasTables bool
+	opened    int
+	skipped   []string
+	grown     expansion
 }
 
 func openArchive(file feed.File, request feed.Request) (*archive, error) {
 	a := &archive{request: request, file: &watchedFile{at: file.At}}
+	a.grown.size = file.Size
 	limit := request.Limits().ArchiveMembers
 	// The index is held in memory, so it is cut off long before a hostile one has been read whole.
 	a.file.budget = int64(limit)*indexBytesPerMember + 1<<20
@@ -76,6 +80,7 @@ func (a *archive) choose(files []*zip.File) {
 		case strings.HasSuffix(name, "/") || f.Mode().IsDir():
 		case isData(name, a.request.Source.Format) && f.Mode().IsRegular():
 			a.waiting = append(a.waiting, f)
+			a.hasTables = a.hasTables || formatOfExtension[extension(name)] != ""
 		default:
 			a.skipped = append(a.skipped, f.Name)
 		}
@@ -103,7 +108,7 @@ func isData(name, declaredFormat string) bool {
 	}
 	base, ext := strings.ToLower(path.Base(name)), extension(name)
 	if format, known := formatOfExtension[ext]; known {
-		return !slices.Contains(sidecars, base) && strings.HasPrefix(declaredFormat, format) == (declaredFormat != "")
+		return !slices.Contains(sidecars, base) && (declaredFormat == "" || strings.HasPrefix(declaredFormat, format))
 	}
 	return base != "_success" && !strings.HasPrefix(base, "readme") && !slices.Contains(notDataExtensions, ext) &&
 		!slices.Contains(notDataNames, strings.TrimSuffix(base, ext))
@@ -115,7 +120,8 @@ func (a *archive) next() (*member, error) {
 		f := a.waiting[0]
 		a.waiting = a.waiting[1:]
 		m, err := a.open(f)
-		if errors.Is(err, errEmpty) {
+		// Beside tables that are plainly named, a .txt file with none of their columns is a note about them.
+		if errors.Is(err, errEmpty) || errors.Is(err, csv.ErrUnrelated) && a.hasTables && extension(f.Name) == ".txt" {
 			a.skipped = append(a.skipped, f.Name)
 			continue
 		}

@@ -35,10 +35,11 @@ func newHeaderSearch(s *sample) *headerSearch {
 			h.mode = "auto"
 		}
 	}
+	listed := map[string]bool{}
 	for _, field := range sourced(s.request) {
 		h.want(field.From)
-		if len(source.Columns) == 0 && !slices.Contains(h.given, field.From[0]) {
-			h.given = append(h.given, field.From[0])
+		if name := field.From[0]; len(source.Columns) == 0 && !listed[name] {
+			h.given, listed[name] = append(h.given, name), true
 		}
 	}
 	if len(h.wanted) == 0 {
@@ -59,12 +60,12 @@ func (h *headerSearch) want(alternatives []string) {
 	h.wanted = append(h.wanted, names)
 }
 
-// read finds the table as it would be in one dialect.
-func (h *headerSearch) read(d dialect) (*reading, error) {
+// read finds the table as it would be in one dialect, or returns nil if no line could be its header.
+func (h *headerSearch) read(d dialect) *reading {
 	// Until the evidence is in, a quote may open after a space.
 	d.spaceAfterDelimiter = !strings.Contains(d.delimiter, " ")
 	if h.mode == "false" {
-		return h.headless(d), nil
+		return h.headless(d)
 	}
 	if h.request.Source.Quote == "" && h.usesApostrophes(d) {
 		d.quote = "'"
@@ -79,16 +80,12 @@ func (h *headerSearch) read(d dialect) (*reading, error) {
 		}
 	}
 	if h.mode == "auto" && len(h.wanted) > 0 && (r == nil || r.matched*2 < len(h.wanted)) {
-		return h.headless(d), nil
+		return h.headless(d)
 	}
 	if r == nil {
-		r = h.byShape(d)
+		return h.byShape(d)
 	}
-	if r == nil {
-		return nil, feed.Refuse("the file has no header, only blank lines, comments or broken quotes; " +
-			"if quotes are ordinary characters, set source.quote to none")
-	}
-	return r, nil
+	return r
 }
 
 // line is a possible header. The parser holds its cells.
@@ -157,17 +154,17 @@ func (h *headerSearch) byNames(d dialect) (best *reading) {
 // byShape returns the first line that is as wide as most are, and is not a title padded to that width.
 func (h *headerSearch) byShape(d dialect) (first *reading) {
 	p := h.headerParser(d)
-	width := h.usualWidth(p)
+	width, endsEmpty := h.usualWidth(p)
 	for l := range h.lines(p, mostTitles+1) {
 		filled := 0
 		for _, c := range p.cells {
-			if c.end > c.start {
+			if !c.empty() {
 				filled++
 			}
 		}
-		// Either the header or the records may have a trailing separator.
-		asWide := p.count == width || p.count > 1 && width > 1 && max(p.count-width, width-p.count) == 1 && l.index == 0
-		if asWide && (filled*2 > len(p.cells) || l.index == 0 && filled*2 == len(p.cells) && p.cells[0].end == p.cells[0].start) {
+		// Either the header or the records may have a trailing separator, and an index column may have no name.
+		asWide := p.count == width || p.count == width-1 && endsEmpty || p.count == width+1 && p.cells[len(p.cells)-1].empty()
+		if asWide && (filled*2 > len(p.cells) || filled*2 == len(p.cells) && p.cells[0].empty()) {
 			return h.headed(p, l)
 		}
 		if first == nil {
@@ -177,22 +174,27 @@ func (h *headerSearch) byShape(d dialect) (first *reading) {
 	return first
 }
 
-// usualWidth returns the commonest width among the first lines; of two that are as common, the greater.
-func (h *headerSearch) usualWidth(p *parser) (width int) {
-	counts := map[int]int{}
+// usualWidth returns the commonest width among the first lines (of two that are as common, the greater), and whether
+// every line of that width ends in an empty cell.
+func (h *headerSearch) usualWidth(p *parser) (width int, endsEmpty bool) {
+	counts, filledToTheEnd := map[int]int{}, map[int]bool{}
 	for range h.lines(p, firstRecords) {
 		if counts[p.count]++; counts[p.count] > counts[width] || counts[p.count] == counts[width] && p.count > width {
 			width = p.count
 		}
+		if !p.cells[len(p.cells)-1].empty() {
+			filledToTheEnd[p.count] = true
+		}
 	}
-	return width
+	return width, !filledToTheEnd[width]
 }
 
 // headless reads every line as a record, under the names that the model gives, or else under numbers.
 func (h *headerSearch) headless(d dialect) *reading {
 	r := &reading{dialect: d, names: h.given}
 	if len(r.names) == 0 {
-		for i := range min(max(1, h.usualWidth(h.headerParser(d))), h.request.Limits().Columns+1) {
+		width, _ := h.usualWidth(h.headerParser(d))
+		for i := range min(max(1, width), h.request.Limits().Columns+1) {
 			r.names = append(r.names, "column_"+strconv.Itoa(i+1))
 		}
 	}
@@ -210,17 +212,17 @@ func (h *headerSearch) usesApostrophes(d dialect) bool {
 	return false
 }
 
-// explainHeader adds the likely cause to the refusal of a header in which nothing matches.
-func (s *sample) explainHeader(r *reading, err error) error {
-	if !r.header || r.matched > 0 || len(s.request.Fields) == 0 || len(r.names) > s.request.Limits().Columns {
-		return err
-	}
+// ErrUnrelated is the refusal of a text in which no line names any of the model's columns. It may be no table at all.
+var ErrUnrelated = feed.Refuse("none of the model's columns is in the file")
+
+// refuseUnrelated shows what was taken for the header, and the likely causes.
+func (s *sample) refuseUnrelated(r *reading) error {
+	advice := "if it has no header, set source.header to false and list its names in source.columns; " +
+		"if the header is further down, set source.skip_rows"
 	if len(r.names) == 1 && len(sourced(s.request)) > 1 {
-		return fmt.Errorf("%w\n  the header is a single cell; if its names are separated by something else than %q, set source.delimiter",
-			err, r.delimiter)
+		advice = "its header reads as a single cell: if it has several, set source.delimiter"
 	}
-	return fmt.Errorf("%w\n  if the file has no header, set source.header to false and list its names in source.columns; "+
-		"if the header is further down, set source.skip_rows", err)
+	return fmt.Errorf("%w; %s\n%s", ErrUnrelated, advice, feed.Compare(r.names, s.request))
 }
 
 // doubtTitles warns of a line above the header that could be a record.

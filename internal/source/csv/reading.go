@@ -40,11 +40,13 @@ func (s *sample) chooseReading(known string) (*reading, error) {
 	search := newHeaderSearch(s)
 	var readings []*reading
 	for _, delimiter := range candidates {
-		r, err := search.read(s.declaredDialect(delimiter))
-		if err != nil {
-			return nil, err
+		if r := search.read(s.declaredDialect(delimiter)); r != nil {
+			readings = append(readings, r)
 		}
-		readings = append(readings, r)
+	}
+	if len(readings) == 0 {
+		return nil, feed.Refuse("the file has no header, only blank lines, comments or broken quotes; " +
+			"if quotes are ordinary characters, set source.quote to none")
 	}
 	best := slices.MaxFunc(readings, func(a, b *reading) int { return cmp.Compare(a.matched, b.matched) }).matched
 	readings = slices.DeleteFunc(readings, func(r *reading) bool { return r.matched < best })
@@ -193,9 +195,14 @@ func (s *sample) refine(r *reading) {
 	if r.spaceAfterDelimiter {
 		r.spaceAfterDelimiter = s.spacedRecords(r)
 	}
+	escaped := *r
 	s.settleTrailing(r)
-	if s.request.Source.Escape == "" && r.quote != "" && s.needsBackslashes(r) {
-		r.escape = `\`
+	if s.request.Source.Escape == "" && r.quote != "" && r.delimiter != `\` && bytes.Contains(s.text, []byte(`\`+r.quote)) {
+		// A backslash before a quote may be an escape or the end of a path: the reading that breaks fewer records stands.
+		escaped.escape = `\`
+		if s.settleTrailing(&escaped); s.malformed(&escaped) < s.malformed(r) {
+			*r = escaped
+		}
 	}
 	if r.header {
 		p := newParser(r.dialect, len(r.names))
@@ -215,7 +222,7 @@ func (s *sample) spaces(p *parser) (spaced, unspaced int) {
 		}
 		if s.text[before] == ' ' {
 			spaced++
-		} else if c.end > c.start {
+		} else if !c.empty() {
 			unspaced++
 		}
 	}
@@ -256,7 +263,7 @@ func (s *sample) settleTrailing(r *reading) {
 			continue
 		}
 		records++
-		if p.count == len(p.cells) && !slices.ContainsFunc(p.cells[named:], func(c cell) bool { return c.end > c.start }) {
+		if p.count == len(p.cells) && !slices.ContainsFunc(p.cells[named:], func(c cell) bool { return !c.empty() }) {
 			byWidth[p.count]++
 		}
 	}
@@ -268,23 +275,14 @@ func (s *sample) settleTrailing(r *reading) {
 	}
 }
 
-// needsBackslashes reports whether the file escapes quotes with a backslash: whether more of it is well formed so.
-func (s *sample) needsBackslashes(r *reading) bool {
-	if !bytes.Contains(s.text[r.body:], []byte(`\`+r.quote)) || r.delimiter == `\` {
-		return false
-	}
-	malformed := func(escape string) (n int) {
-		d := r.dialect
-		d.escape = escape
-		for f := range s.records(newParser(d, d.width), r.body, len(s.text)) {
-			if f.kind != sound {
-				n++
-			}
+// malformed counts the sample's records that a reading rejects.
+func (s *sample) malformed(r *reading) (n int) {
+	for f := range s.records(newParser(r.dialect, r.width), r.body, len(s.text)) {
+		if f.kind != sound {
+			n++
 		}
-		return n
 	}
-	plain := malformed("")
-	return plain > 0 && malformed(`\`) < plain
+	return n
 }
 
 // values returns what the parser's cells say, as strings of their own.

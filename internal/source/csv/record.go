@@ -24,6 +24,8 @@ type cell struct {
 	quoted, escaped bool
 }
 
+func (c cell) empty() bool { return c.start == c.end }
+
 // fault says why a record is malformed. It depends on the record's first line alone, which is all that is kept of a
 // rejected record, so that decoding that line again gives the same message.
 type fault struct {
@@ -95,7 +97,7 @@ func (p *parser) judge() fault {
 		return fault{wrongWidth, p.count}
 	}
 	for i := p.width - p.trailing; i < p.width; i++ {
-		if p.cells[i].end > p.cells[i].start {
+		if !p.cells[i].empty() {
 			return fault{textAfterLastColumn, i + 1}
 		}
 	}

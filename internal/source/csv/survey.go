@@ -7,13 +7,10 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
-	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
 // findings are the outcome of a survey.
@@ -51,11 +48,12 @@ func survey(stream *feed.Peeker, request feed.Request) (*findings, error) {
 		Header: r.header, Columns: r.names,
 	}
 	binding, err := feed.Bind(layout, request)
-	if err != nil {
-		return nil, s.explainHeader(r, err)
-	}
-	if r.header && r.matched == 0 && len(sourced(request)) > 0 {
-		return nil, s.explainHeader(r, feed.Refuse("none of the model's columns is in the file\n  found: %s", feed.QuoteNames(r.names)))
+	// With a lone field, or a header that is too wide, binding has the better message: it looks for a near miss.
+	if fields := len(sourced(request)); r.header && r.matched == 0 && len(r.names) <= request.Limits().Columns &&
+		(fields > 1 || fields == 1 && err == nil) {
+		return nil, s.refuseUnrelated(r)
+	} else if err != nil {
+		return nil, err
 	}
 	layout.Warnings = append(layout.Warnings, s.doubtTitles(r, skipped)...)
 	found := &findings{layout: layout, plan: newPlan(layout, request, binding)}
@@ -138,79 +136,29 @@ func sourced(request feed.Request) []impl.Field {
 	return slices.DeleteFunc(slices.Clone(request.Fields), func(f impl.Field) bool { return len(f.From) == 0 })
 }
 
-// settleLocale reads the sample's records, and shows their numbers and dates to the evidence.
+// settleLocale reads the sample's records, and shows their numbers and dates to the witnesses.
 func (s *sample) settleLocale(found *findings, body []byte) error {
-	source, p := s.request.Source, found.plan
-	evidence := scalar.NewEvidence(scalar.Hints{
-		Decimal: source.Decimal, Thousands: source.Thousands, Delimiter: p.delimiter, Nulls: source.Nulls,
-	})
-	witnesses := make([]*scalar.Witness, len(s.request.Fields))
-	for i, field := range s.request.Fields {
-		if p.columnOfField[i] >= 0 {
-			witnesses[i] = witnessOf(evidence, field, p.names[p.wanted[p.columnOfField[i]]])
-		}
-	}
+	witnesses := feed.NewWitnesses(s.request, found.plan.delimiter)
 	b := surveyBlocks.Get().(*feed.Block)
 	defer surveyBlocks.Put(b)
 	records := 0
-	for r := newReader(bytes.NewReader(body), found.layout, p, surveyBlockBytes); ; records += b.Count {
+	for r := newReader(bytes.NewReader(body), found.layout, found.plan, surveyBlockBytes); ; records += b.Count {
 		if err := r.Next(b); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return err
 		}
-		for i, witness := range witnesses {
-			if witness != nil {
-				show(witness, &s.request.Fields[i], &b.Columns[i])
+		for field := range b.Columns {
+			if witnesses.Wants(field) {
+				witnesses.See(field, &b.Columns[field], b.Count)
 			}
 		}
 	}
-	locale, err := evidence.Settle()
-	if err != nil {
-		return feed.Refuse("%v", err)
-	}
-	found.layout.SetLocale(locale)
-	p.locale, found.lineBytes = locale, max(2, len(body)/max(1, records))
-	return nil
+	err := witnesses.Settle(found.layout)
+	found.plan.locale, found.lineBytes = found.layout.Locale(), max(2, len(body)/max(1, records))
+	return err
 }
 
 const surveyBlockBytes = 32 << 10
 
 var surveyBlocks = sync.Pool{New: func() any { return new(feed.Block) }}
-
-// witnessOf returns nil for a field on which the locale has no bearing.
-func witnessOf(evidence *scalar.Evidence, field impl.Field, name string) *scalar.Witness {
-	kind := field.Type.Kind
-	if kind == column.List && field.Split != "" {
-		kind = field.Type.Elem.Kind
-	}
-	switch {
-	case kind.IsNumeric():
-		return evidence.Numbers(name, kind.IsInteger())
-	case kind.IsTemporal() && len(field.Formats) == 0:
-		return evidence.Dates(name)
-	}
-	return nil
-}
-
-// show leaves out the cells that the field will not parse as they stand.
-func show(witness *scalar.Witness, field *impl.Field, cells *column.Cells) {
-	for i := range cells.Spans {
-		text := cells.Text(i)
-		if text == "" || slices.Contains(field.Nulls, text) {
-			continue
-		}
-		if len(field.Mapping) > 0 {
-			if _, recoded := field.Mapping[text]; recoded {
-				continue
-			}
-		}
-		if field.Split == "" {
-			witness.See(text)
-			continue
-		}
-		for element := range strings.SplitSeq(text, field.Split) {
-			witness.See(element)
-		}
-	}
-}

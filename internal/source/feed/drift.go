@@ -26,7 +26,7 @@ func JudgeUnknown(layout *Layout, request Request, names []string) error {
 	switch request.Source.UnknownColumns {
 	case "fail":
 		return Refuse("%s; add fields, or set source.unknown_columns to ignore, warn or rescue\n%s",
-			problem, comparison(layout, request))
+			problem, Compare(layout.Columns, request))
 	case "warn":
 		layout.Warnings = append(layout.Warnings, problem)
 	}
@@ -52,7 +52,7 @@ func judgeMissing(layout *Layout, request Request, missing []impl.Field, unknown
 		layout.Warnings = append(layout.Warnings, problem)
 	default:
 		return Refuse("%s; name the file's column in the field's `from`, or set source.missing_columns to warn or ignore\n%s",
-			problem, comparison(layout, request))
+			problem, Compare(layout.Columns, request))
 	}
 	return nil
 }
@@ -78,8 +78,8 @@ func twoCandidates(field impl.Field, names []string, found []int) error {
 		a+1, quoteName(names[a]), b+1, quoteName(names[b]), field.Name, advice)
 }
 
-// comparison shows the model's columns above the file's.
-func comparison(layout *Layout, request Request) string {
+// Compare shows the model's columns above those that were found, for a message.
+func Compare(found []string, request Request) string {
 	var expected []string
 	for _, field := range request.Fields {
 		if len(field.From) > 0 {
@@ -87,8 +87,8 @@ func comparison(layout *Layout, request Request) string {
 		}
 	}
 	text := "  expected: " + QuoteNames(expected)
-	if len(layout.Columns) > 0 {
-		text += "\n  found:    " + QuoteNames(layout.Columns)
+	if len(found) > 0 {
+		text += "\n  found:    " + QuoteNames(found)
 	}
 	return text
 }

@@ -1,6 +1,10 @@
 package feed
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -8,6 +12,7 @@ import (
 // Witnesses settles a file's locale from its first records, once they have been cut into a column for each field.
 type Witnesses struct {
 	evidence *scalar.Evidence
+	fields   []impl.Field
 	byField  []*scalar.Witness
 }
 
@@ -19,10 +24,14 @@ func NewWitnesses(request Request, delimiter string) *Witnesses {
 		evidence: scalar.NewEvidence(scalar.Hints{
 			Decimal: source.Decimal, Thousands: source.Thousands, Delimiter: delimiter, Nulls: source.Nulls,
 		}),
-		byField: make([]*scalar.Witness, len(request.Fields)),
+		fields: request.Fields, byField: make([]*scalar.Witness, len(request.Fields)),
 	}
 	for i, field := range request.Fields {
-		switch kind := field.Type.Kind; {
+		kind := field.Type.Kind
+		if kind == column.List && field.Split != "" {
+			kind = field.Type.Elem.Kind
+		}
+		switch {
 		case len(field.From) == 0:
 		case kind.IsNumeric():
 			w.byField[i] = w.evidence.Numbers(field.From[0], kind.IsInteger())
@@ -36,11 +45,21 @@ func NewWitnesses(request Request, delimiter string) *Witnesses {
 // Wants reports whether a field's cells are evidence.
 func (w *Witnesses) Wants(field int) bool { return w.byField[field] != nil }
 
-// See takes note of the first rows of a field that it wants. Typed cells are evidence of nothing.
+// See takes note of the first rows of a field that it wants. Typed cells are evidence of nothing, and nor are those
+// that the field takes for a null or recodes.
 func (w *Witnesses) See(field int, cells *column.Cells, rows int) {
+	f, witness := &w.fields[field], w.byField[field]
 	for i := range rows {
-		if form := cells.Form(i); form == column.Text || form == column.Quoted {
-			w.byField[field].See(cells.Text(i))
+		form, text := cells.Form(i), cells.Text(i)
+		_, recoded := f.Mapping[text]
+		switch {
+		case form != column.Text && form != column.Quoted || recoded || slices.Contains(f.Nulls, text):
+		case f.Split == "":
+			witness.See(text)
+		default:
+			for element := range strings.SplitSeq(text, f.Split) {
+				witness.See(element)
+			}
 		}
 	}
 }

@@ -1,0 +1,110 @@
+package charset
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+)
+
+func decode(t *testing.T, delivered, declared string) (string, Text, error) {
+	t.Helper()
+	text, err := Decode(feed.NewPeeker(strings.NewReader(delivered)), declared, func([]byte) bool { return false })
+	if err != nil {
+		return "", text, err
+	}
+	plain, err := io.ReadAll(text)
+	return string(plain), text, err
+}
+
+func encode(t *testing.T, e encoding.Encoding, text string) string {
+	t.Helper()
+	encoded, err := e.NewEncoder().String(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return encoded
+}
+
+func TestUnicodeNeedsNoDeclaration(t *testing.T) {
+	const want = "id,name\n1,Køge 東京 😀\n"
+	for name, form := range map[string]encoding.Encoding{
+		utf16LE: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "utf-32le": utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM),
+		utf16BE: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "utf-32be": utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
+	} {
+		marks := []string{byteOrderMark, byteOrderMark + byteOrderMark}
+		if strings.HasPrefix(name, "utf-16") {
+			marks = append(marks, "")
+		}
+		for _, mark := range marks {
+			if got, text, err := decode(t, encode(t, form, mark+want), ""); err != nil || got != want || text.Encoding != name {
+				t.Errorf("%s, mark %q: %q as %s, %v", name, mark, got, text.Encoding, err)
+			}
+		}
+	}
+	if got, _, err := decode(t, encode(t, unicode.UTF8BOM, want), "latin1"); err != nil || got != want {
+		t.Errorf("a mark must outrank the declaration: %q, %v", got, err)
+	}
+}
+
+func TestWesternTextIsReadWithAWarning(t *testing.T) {
+	for _, want := range []string{
+		"Køge,Ærøskøbing", "Größe,Müller,Straße", "l’été,Œuvre,déjà,créée", "São João,informações", "5 €,“quoted” – 20 °C,m²",
+		"¿Qué año?,1º,Nº", "ÅLESUND,ÉCOLE", "Jyväskylä,päämäärä",
+	} {
+		got, text, err := decode(t, encode(t, charmap.Windows1252, want), "")
+		if err != nil || got != want || len(text.Warnings) != 1 {
+			t.Errorf("%q: got %q, %q, %v", want, got, text.Warnings, err)
+		}
+	}
+}
+
+func TestOtherEncodingsMustBeDeclared(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		encoding encoding.Encoding
+		text     string
+	}{
+		{"windows-1251", charmap.Windows1251, "1,Москва\n2,Казань"},
+		{"cp1250", charmap.Windows1250, "1,Białystok\n2,Dąbrowa"},
+		{"windows-1253", charmap.Windows1253, "1,Αθήνα"},
+		{"Shift_JIS", japanese.ShiftJIS, "1,東京都\n2,おおさか"},
+		{"gbk", simplifiedchinese.GBK, "1,北京市\n2,上海市"},
+		{"cp850", charmap.CodePage850, "1,Müller\n2,Köln"},
+		{"mac_roman", charmap.Macintosh, "1,Müller\n2,Café"},
+	} {
+		delivered := encode(t, c.encoding, c.text)
+		if got, _, err := decode(t, delivered, ""); !feed.IsBadInput(err) || !strings.Contains(err.Error(), "source.encoding") {
+			t.Errorf("%s, undeclared: %q, %v", c.name, got, err)
+		}
+		if got, text, err := decode(t, delivered, c.name); err != nil || got != c.text || text.Warnings != nil {
+			t.Errorf("%s: %q, %v", c.name, got, err)
+		}
+	}
+	if _, _, err := decode(t, "a", "klingon"); !feed.IsBadInput(err) {
+		t.Errorf("an unknown encoding: %v", err)
+	}
+}
+
+func TestBrokenBytesStayBroken(t *testing.T) {
+	const damaged = "Køge\nKøge\nK\xf8ge\n"
+	if got, text, err := decode(t, damaged, ""); err != nil || got != damaged || text.Encoding != utf8Name {
+		t.Errorf("%q as %s, %v", got, text.Encoding, err)
+	}
+	if got, _, err := decode(t, "a\x81b", "windows-1252"); err != nil || got != "a\xff\xff\xffb" {
+		t.Errorf("a byte with no meaning became %q, %v", got, err)
+	}
+	// The evidence may end in the middle of a character.
+	long := strings.Repeat("a", feed.EvidenceBytes-1) + "ø"
+	if got, _, err := decode(t, long, ""); err != nil || got != long {
+		t.Errorf("%d bytes, %v", len(got), err)
+	}
+}
