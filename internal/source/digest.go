@@ -53,7 +53,7 @@ func (d *digest) sum() (string, error) {
 	d.drain()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.err != io.EOF {
+	if !feed.AtEnd(d.err) {
 		return "", d.err
 	}
 	sum := d.hash.Sum128().Bytes()

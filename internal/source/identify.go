@@ -102,7 +102,8 @@ func looksBinary(head []byte, delimiter string) bool {
 const textControls = "\t\n\v\f\r\x01\x1a\x1b\x1c\x1d\x1e\x1f"
 
 var (
-	htmlStart = regexp.MustCompile(`(?is)^\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*<(!doctype\s+html|html|head|body|table|meta|title|script|h1|div)[\s>]`)
+	htmlStart = regexp.MustCompile(`(?is)^\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*` +
+		`<(!doctype\s+html|html|head|body|table|meta|title|script|h1|div)[\s>]`)
 	xmlStart  = regexp.MustCompile(`^\s*<\?xml\s`)
 	jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("([^"\\]|\\.)*"\s*:|\})|^\s*\[\s*\]\s*$`)
 )

@@ -88,7 +88,7 @@ func (r *Reader) nextOfMember(b *feed.Block) (ended *member, err error) {
 	if r.err != nil {
 		return nil, r.err
 	}
-	if err := r.current.Next(b); err == io.EOF { //nolint:errorlint // an outage that wraps io.EOF is no end
+	if err := r.current.Next(b); feed.AtEnd(err) {
 		return r.current, nil
 	} else if err != nil {
 		return nil, r.current.explain(err)

@@ -24,20 +24,20 @@ var zstdReaders sync.Pool
 type zstdReader struct{ *zstd.Decoder }
 
 func newZstd(packed io.Reader) (io.ReadCloser, error) {
-	r, reused := zstdReaders.Get().(zstdReader)
+	d, reused := zstdReaders.Get().(*zstd.Decoder)
 	if !reused {
 		// 128 MiB is the largest window that the zstd program accepts unless told otherwise.
 		var err error
-		r.Decoder, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+		d, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
 		if err != nil {
 			return nil, err
 		}
 	}
-	return r, r.Reset(bufio.NewReaderSize(packed, 32<<10))
+	return zstdReader{d}, d.Reset(bufio.NewReaderSize(packed, 32<<10))
 }
 
 func (r zstdReader) Close() error {
-	defer zstdReaders.Put(r)
+	defer zstdReaders.Put(r.Decoder)
 	return r.Reset(nil)
 }
 
@@ -73,7 +73,7 @@ func startUnpacker(name string, packed io.Reader, decompress decompressor, meter
 		switch {
 		case input.err != nil:
 			u.err = input.err
-		case u.err == io.EOF || feed.IsBadInput(u.err): //nolint:errorlint // only io.EOF itself is the end
+		case feed.AtEnd(u.err) || feed.IsBadInput(u.err):
 		case errors.Is(u.err, io.ErrUnexpectedEOF):
 			u.err = feed.Refuse("the %s data ends too soon: the file was cut short; have it sent again", name)
 		default:

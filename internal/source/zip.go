@@ -188,7 +188,7 @@ type checkedMember struct {
 func (c *checkedMember) Read(buf []byte) (int, error) {
 	n, err := c.ReadCloser.Read(buf)
 	c.size, c.crc = c.size+uint64(n), crc32.Update(c.crc, crc32.IEEETable, buf[:n])
-	if err == io.EOF && (c.size != c.header.UncompressedSize64 || c.crc != c.header.CRC32) {
+	if feed.AtEnd(err) && (c.size != c.header.UncompressedSize64 || c.crc != c.header.CRC32) {
 		err = errors.New("wrong checksum")
 	}
 	return n, err

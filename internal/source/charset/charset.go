@@ -48,7 +48,8 @@ func Decode(stream *feed.Peeker, declared string, isBinary func(head []byte) boo
 		return Text{}, err
 	}
 	if text.Encoding == windows1252 && declared == "" {
-		text.Warnings = []string{"the file is not UTF-8, and was read as Windows-1252; set source.encoding to confirm or correct that"}
+		text.Warnings = []string{"the file is not UTF-8, and was read as Windows-1252; " +
+			"set source.encoding to confirm or correct that"}
 	}
 	if text.Encoding != utf8Name {
 		decoder, err := newDecoder(text.Encoding)

@@ -54,7 +54,8 @@ func (d *dialect) skips(line []byte) bool {
 		case strings.IndexByte(fillers, line[i]) >= 0:
 			i++
 		// With one column, a pair of quotes is how writers tell a null from a blank line.
-		case d.width != 1 && startsWith(line, i, d.quote) && startsWith(line, i+n, d.quote) && !startsWith(line, i+2*n, d.quote):
+		case d.width != 1 && startsWith(line, i, d.quote) && startsWith(line, i+n, d.quote) &&
+			!startsWith(line, i+2*n, d.quote):
 			i += 2 * n
 		default:
 			return false

@@ -39,7 +39,9 @@ const (
 )
 
 func newPlan(layout *feed.Layout, request feed.Request, binding *feed.Binding) *plan {
-	p := &plan{dialect: dialectOf(layout, request), names: layout.Columns, locale: layout.Locale(), rescues: request.Rescues()}
+	p := &plan{
+		dialect: dialectOf(layout, request), names: layout.Columns, locale: layout.Locale(), rescues: request.Rescues(),
+	}
 	p.kernel = newKernel(&p.dialect)
 	p.startsSkipped = firstBytes(p.delimiter, p.quote, p.comment, fillers, fillers[1:], fillers[2:])
 

@@ -36,7 +36,8 @@ func Open(text io.Reader, request feed.Request) (feed.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newReader(stream, found.layout, found.plan, cmp.Or(request.BlockBytes, found.plan.blockBytes(found.lineBytes))), nil
+	blockBytes := cmp.Or(request.BlockBytes, found.plan.blockBytes(found.lineBytes))
+	return newReader(stream, found.layout, found.plan, blockBytes), nil
 }
 
 // newReader reads a stream that starts with a record.
@@ -83,7 +84,7 @@ func (r *reader) Next(b *feed.Block) error {
 // read takes a number, and puts the text that goes with it, if any, in the scanner.
 func (r *reader) read(s *scanner) (seq int, ended bool, err error) {
 	if !r.behind.Load() {
-		if s.data, seq, err = r.cutter.Next(s.data); err != io.EOF { //nolint:errorlint // only io.EOF itself is the end
+		if s.data, seq, err = r.cutter.Next(s.data); !feed.AtEnd(err) {
 			return seq, false, err
 		}
 		ended = true

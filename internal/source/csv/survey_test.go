@@ -90,7 +90,7 @@ func TestRefusals(t *testing.T) {
 		source       source
 		want         string
 	}{
-		{"id,nmae\n1,Ann\n", "id name", source{}, `missing column "name" (nearest match: "nmae")`},
+		{"id,names\n1,Ann\n", "id name", source{}, `missing column "name" (nearest match: "names")`},
 		{"id,Name,NAME\n", "id name", source{}, `columns 2 ("Name") and 3 ("NAME") both match the field name`},
 		{"id,id\n", "id", source{}, "both match the field id"},
 		{"1,Ann\n2,Bo\n", "id name", source{}, "set source.header to false"},

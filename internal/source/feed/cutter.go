@@ -76,13 +76,13 @@ func (c *Cutter) read(buf []byte) ([]byte, error) {
 		buf = slices.Grow(buf, c.size+Slack)
 		n, err := Fill(c.stream, buf[start:start+c.size])
 		buf = buf[:start+n]
-		if err != nil && err != io.EOF {
+		if err != nil && !AtEnd(err) {
 			return buf[:0], err
 		}
 		if len(buf) > c.lineLimit && c.lastLineEnd(buf[start:c.lineLimit+1]) < 0 {
 			return buf[:0], RecordTooLong(fmt.Sprintf("the line that starts at byte %d", c.offset), c.lineLimit)
 		}
-		if err == io.EOF {
+		if AtEnd(err) {
 			return buf, io.EOF
 		}
 		if i := c.lastLineEnd(buf[start:]); i >= 0 {

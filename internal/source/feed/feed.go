@@ -119,6 +119,9 @@ func Refuse(format string, args ...any) error {
 	return &BadInput{Message: fmt.Sprintf(format, args...)}
 }
 
+// AtEnd reports whether err is io.EOF itself. An outage that wraps io.EOF, as a dropped connection may, is no end.
+func AtEnd(err error) bool { return err == io.EOF } //nolint:errorlint // see above
+
 // IsBadInput reports whether err is, or wraps, a BadInput.
 func IsBadInput(err error) bool {
 	var bad *BadInput

@@ -50,23 +50,23 @@ func TestBindNested(t *testing.T) {
 
 func TestDrift(t *testing.T) {
 	bind := func(source impl.Source) (*feed.Layout, error) {
-		layout := &feed.Layout{Columns: []string{"id", "Lattitude", ""}}
+		layout := &feed.Layout{Columns: []string{"id", "Latitud", ""}}
 		_, err := feed.Bind(layout, feed.Request{Source: source, Fields: fields("id", "latitude|lat")})
 		return layout, err
 	}
-	const missing = `missing column "latitude" or "lat" (nearest match: "Lattitude")`
+	const missing = `missing column "latitude" or "lat" (nearest match: "Latitud")`
 	const want = missing + "; name the file's column in the field's `from`, or set source.missing_columns to warn or ignore\n" +
-		`  expected: "id", "latitude"` + "\n" + `  found:    "id", "Lattitude", ""`
+		`  expected: "id", "latitude"` + "\n" + `  found:    "id", "Latitud", ""`
 	if _, err := bind(impl.Source{}); !feed.IsBadInput(err) || err.Error() != want {
 		t.Errorf("got %v\nwant %s", err, want)
 	}
 	layout, err := bind(impl.Source{MissingColumns: "warn", UnknownColumns: "warn"})
-	if err != nil || !slices.Equal(layout.Warnings, []string{missing, `no field reads the column "Lattitude"`}) {
+	if err != nil || !slices.Equal(layout.Warnings, []string{missing, `no field reads the column "Latitud"`}) {
 		t.Errorf("%q, %v", layout.Warnings, err)
 	}
 	layout, err = bind(impl.Source{MissingColumns: "ignore"})
 	if err != nil || layout.Warnings != nil || !slices.Equal(layout.MissingColumns, []string{"latitude"}) ||
-		!slices.Equal(layout.UnknownColumns, []string{"Lattitude"}) {
+		!slices.Equal(layout.UnknownColumns, []string{"Latitud"}) {
 		t.Errorf("%+v, %v", layout, err)
 	}
 }

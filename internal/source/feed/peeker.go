@@ -34,7 +34,7 @@ func (p *Peeker) Peek(n int) ([]byte, error) {
 		got, p.err = Fill(p.stream, p.head[have:want])
 		p.head = p.head[:have+got]
 	}
-	if len(p.head) < n && p.err != io.EOF {
+	if len(p.head) < n && !AtEnd(p.err) {
 		return nil, p.err
 	}
 	n = min(n, len(p.head))

@@ -103,7 +103,8 @@ func (t *table) build(code []uint8, symbols []entry, indexBits int) bool {
 }
 
 func (r *Reader) buildTables(lengths, distances []uint8) error {
-	if !r.lengths.build(lengths, lengthSymbols[:], lengthBits) || !r.distances.build(distances, distanceSymbols[:], distanceBits) {
+	if !r.lengths.build(lengths, lengthSymbols[:], lengthBits) ||
+		!r.distances.build(distances, distanceSymbols[:], distanceBits) {
 		return errCorrupt
 	}
 	return nil
