@@ -1,0 +1,11 @@
+// Command process is the process binary with the benchmark's models.
+package main
+
+//go:generate go run ../../cmd/modelgen --models ../models --out ../generated
+
+import (
+	"github.com/cupel-data/cupel/bench/generated"
+	"github.com/cupel-data/cupel/runtime"
+)
+
+func main() { runtime.Main(generated.Registry()) }
