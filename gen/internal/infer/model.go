@@ -1,0 +1,52 @@
+// Package infer writes a model for files that it reads as the loader would: through package source, and with the
+// parsers of package scalar. A column gets a type only if every one of its values is read as that type, in one way.
+// Any other stays a string, with a note that says why.
+package infer
+
+import (
+	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// Options are what the caller knows of the files. The zero value reads them whole, and settles everything.
+type Options struct {
+	// Name is the model's. The default comes from the first file's name.
+	Name string
+	// Source holds the source keys that are declared, and so not settled on the files.
+	Source ir.Source
+	// Rows, when positive, ends the reading of each file once about that many records have been seen.
+	Rows int64
+}
+
+// Model is what was inferred.
+type Model struct {
+	Name  string
+	Match []string
+	// Source holds the declared keys, and those without which the loader would read the files otherwise.
+	Source ir.Source
+	Fields []*Field
+	// Notes are sentences about the files as a whole.
+	Notes []string
+	// Records counts those that were read, Malformed ones included.
+	Records, Malformed int64
+}
+
+// Field is a top-level field, or a member of a struct.
+type Field struct {
+	// Name is in snake case, and unique among its siblings in SQL and in Go.
+	Name string
+	// From lists the files' own spellings of the column or key. It is never empty.
+	From []string
+	// GoName is set when the one that follows from Name is taken.
+	GoName string
+	Type   column.Type
+	// Fields are the members of the struct that Type is, or that its lists and maps hold.
+	Fields  []*Field
+	Formats []string
+	// OnFail is set only for values that no type can hold.
+	OnFail string
+	// Notes are sentences that explain the type, or state a doubt.
+	Notes []string
+	// Suggestions are constraints that every value met, as lines of YAML.
+	Suggestions []string
+}
