@@ -181,33 +181,37 @@ func (m *aisDmaMapper) Check() {
 
 // deriveSource stores 'dma'
 func (m *aisDmaMapper) deriveSource() {
+	sourceCol := m.source.Vector
 	m.source.DeriveOnce()
-	m.source.Vector.Valid[0] = true
-	m.source.Vector.Strings[0] = "dma"
+	sourceCol.Valid[0] = true
+	sourceCol.Strings[0] = "dma"
 	m.source.Spread()
 }
 
 // deriveDt stores to_date(timestamp)
 func (m *aisDmaMapper) deriveDt() {
+	dtCol := m.dt.Vector
+	timestampCol := m.timestamp.Vector
 	for row, skip := range m.dt.Derive(m.timestamp) {
 		if skip {
 			continue
 		}
-		m.dt.Vector.Valid[row] = m.timestamp.Vector.Valid[row]
-		if m.timestamp.Vector.Valid[row] {
-			m.dt.Vector.Int32s[row] = sqlfn.ToDate(m.timestamp.Vector.Int64s[row])
+		dtCol.Valid[row] = timestampCol.Valid[row]
+		if timestampCol.Valid[row] {
+			dtCol.Int32s[row] = sqlfn.ToDate(timestampCol.Int64s[row])
 		}
 	}
 }
 
 // checkPlausibleSpeed asks that speed_over_ground IS NULL OR speed_over_ground < 102.3
 func (m *aisDmaMapper) checkPlausibleSpeed() {
+	speedOverGroundCol := m.speedOverGround.Vector
 	rule := m.batch.Rule("plausible_speed", m.speedOverGround)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if m.speedOverGround.Vector.Valid[row] && !(m.speedOverGround.Vector.Float64s[row] < 102.3) {
+		if speedOverGroundCol.Valid[row] && !(speedOverGroundCol.Float64s[row] < 102.3) {
 			rule.Unmet(row)
 		}
 	}

@@ -178,21 +178,24 @@ func (m *aisNoaaMapper) Check() {
 
 // deriveSource stores 'noaa'
 func (m *aisNoaaMapper) deriveSource() {
+	sourceCol := m.source.Vector
 	m.source.DeriveOnce()
-	m.source.Vector.Valid[0] = true
-	m.source.Vector.Strings[0] = "noaa"
+	sourceCol.Valid[0] = true
+	sourceCol.Strings[0] = "noaa"
 	m.source.Spread()
 }
 
 // deriveDt stores to_date(timestamp)
 func (m *aisNoaaMapper) deriveDt() {
+	dtCol := m.dt.Vector
+	timestampCol := m.timestamp.Vector
 	for row, skip := range m.dt.Derive(m.timestamp) {
 		if skip {
 			continue
 		}
-		m.dt.Vector.Valid[row] = m.timestamp.Vector.Valid[row]
-		if m.timestamp.Vector.Valid[row] {
-			m.dt.Vector.Int32s[row] = sqlfn.ToDate(m.timestamp.Vector.Int64s[row])
+		dtCol.Valid[row] = timestampCol.Valid[row]
+		if timestampCol.Valid[row] {
+			dtCol.Int32s[row] = sqlfn.ToDate(timestampCol.Int64s[row])
 		}
 	}
 }

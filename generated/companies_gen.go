@@ -248,40 +248,45 @@ func (m *companiesMapper) Check() {
 
 // deriveRegistry stores _path.registry
 func (m *companiesMapper) deriveRegistry() {
+	env := m.batch.Env
+	registryCol := m.registry.Vector
 	m.registry.DeriveOnce()
-	v1, ok1 := m.batch.Env.Capture("registry")
-	m.registry.Vector.Valid[0] = ok1
+	v1, ok1 := env.Capture("registry")
+	registryCol.Valid[0] = ok1
 	if ok1 {
-		m.registry.Vector.Strings[0] = v1
+		registryCol.Strings[0] = v1
 	}
 	m.registry.Spread()
 }
 
 // deriveOfficerCount stores coalesce(size(officers), 0)
 func (m *companiesMapper) deriveOfficerCount() {
+	officerCountCol := m.officerCount.Vector
+	officersCol := m.officers.Vector
 	for row, skip := range m.officerCount.Derive(m.officers) {
 		if skip {
 			continue
 		}
 		var v1 int32
-		if m.officers.Vector.Valid[row] {
-			v1 = sqlfn.Size(column.Ref{Vector: m.officers.Vector, Row: row})
+		if officersCol.Valid[row] {
+			v1 = sqlfn.Size(column.Ref{Vector: officersCol, Row: row})
 		} else {
 			v1 = 0
 		}
-		m.officerCount.Vector.Valid[row] = true
-		m.officerCount.Vector.Int32s[row] = v1
+		officerCountCol.Valid[row] = true
+		officerCountCol.Int32s[row] = v1
 	}
 }
 
 // where1 keeps the rows for which status <> 'dissolved'
 func (m *companiesMapper) where1() {
+	statusCol := m.status.Vector
 	filter := m.batch.Where(m.status)
 	for row, skip := range filter.Skips {
 		if skip {
 			continue
 		}
-		if !m.status.Vector.Valid[row] || m.status.Vector.Strings[row] == "dissolved" {
+		if !statusCol.Valid[row] || statusCol.Strings[row] == "dissolved" {
 			filter.Unmet(row)
 		}
 	}
@@ -289,12 +294,13 @@ func (m *companiesMapper) where1() {
 
 // checkHasAnOfficer asks that officer_count > 0
 func (m *companiesMapper) checkHasAnOfficer() {
+	officerCountCol := m.officerCount.Vector
 	rule := m.batch.Rule("has_an_officer", m.officerCount)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !m.officerCount.Vector.Valid[row] || m.officerCount.Vector.Int32s[row] <= 0 {
+		if !officerCountCol.Valid[row] || officerCountCol.Int32s[row] <= 0 {
 			rule.Unmet(row)
 		}
 	}

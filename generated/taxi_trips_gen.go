@@ -241,29 +241,34 @@ func (m *taxiTripsMapper) Check() {
 
 // derivePickupMonth stores date_format(from_utc_timestamp(pickup_at, 'America/New_York'), 'yyyy-MM')
 func (m *taxiTripsMapper) derivePickupMonth() {
+	env := m.batch.Env
+	pickupMonthCol := m.pickupMonth.Vector
+	pickupAtCol := m.pickupAt.Vector
 	for row, skip := range m.pickupMonth.Derive(m.pickupAt) {
 		if skip {
 			continue
 		}
-		m.pickupMonth.Vector.Valid[row] = m.pickupAt.Vector.Valid[row]
-		if m.pickupAt.Vector.Valid[row] {
-			m.pickupMonth.Vector.Strings[row] = taxiTripsFormat_1.Format(m.batch.Env.Arena, m.batch.Env.FromUTC(m.pickupAt.Vector.Int64s[row], taxiTripsZone_2))
+		pickupMonthCol.Valid[row] = pickupAtCol.Valid[row]
+		if pickupAtCol.Valid[row] {
+			pickupMonthCol.Strings[row] = taxiTripsFormat_1.Format(env.Arena, env.FromUTC(pickupAtCol.Int64s[row], taxiTripsZone_2))
 		}
-		if m.batch.Env.Failed() {
-			m.pickupMonth.Vector.Valid[row] = false
-			m.pickupMonth.Fail(row, m.batch.Env.TakeError())
+		if env.Failed() {
+			pickupMonthCol.Valid[row] = false
+			m.pickupMonth.Fail(row, env.TakeError())
 		}
 	}
 }
 
 // checkEndsAfterStart asks that dropoff_at >= pickup_at
 func (m *taxiTripsMapper) checkEndsAfterStart() {
+	dropoffAtCol := m.dropoffAt.Vector
+	pickupAtCol := m.pickupAt.Vector
 	rule := m.batch.Rule("ends_after_start", m.pickupAt, m.dropoffAt)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !m.dropoffAt.Vector.Valid[row] || !m.pickupAt.Vector.Valid[row] || m.dropoffAt.Vector.Int64s[row] < m.pickupAt.Vector.Int64s[row] {
+		if !dropoffAtCol.Valid[row] || !pickupAtCol.Valid[row] || dropoffAtCol.Int64s[row] < pickupAtCol.Int64s[row] {
 			rule.Unmet(row)
 		}
 	}
@@ -271,6 +276,11 @@ func (m *taxiTripsMapper) checkEndsAfterStart() {
 
 // checkTotalCoversItsParts asks that total_amount >= fare_amount + tip_amount + tolls_amount
 func (m *taxiTripsMapper) checkTotalCoversItsParts() {
+	env := m.batch.Env
+	totalAmountCol := m.totalAmount.Vector
+	fareAmountCol := m.fareAmount.Vector
+	tipAmountCol := m.tipAmount.Vector
+	tollsAmountCol := m.tollsAmount.Vector
 	rule := m.batch.Rule("total_covers_its_parts", m.fareAmount, m.tipAmount, m.tollsAmount, m.totalAmount)
 	for row, skip := range rule.Skips {
 		if skip {
@@ -278,18 +288,18 @@ func (m *taxiTripsMapper) checkTotalCoversItsParts() {
 		}
 		var v2 scalar.Int128
 		var ok1 bool
-		if m.totalAmount.Vector.Valid[row] {
+		if totalAmountCol.Valid[row] {
 			var v1 scalar.Int128
-			if m.fareAmount.Vector.Valid[row] && m.tipAmount.Vector.Valid[row] {
-				v1 = m.batch.Env.AddDecimal(m.fareAmount.Vector.Decimals[row], 2, m.tipAmount.Vector.Decimals[row], 2, 11, 2)
+			if fareAmountCol.Valid[row] && tipAmountCol.Valid[row] {
+				v1 = env.AddDecimal(fareAmountCol.Decimals[row], 2, tipAmountCol.Decimals[row], 2, 11, 2)
 			}
-			if m.fareAmount.Vector.Valid[row] && m.tipAmount.Vector.Valid[row] && m.tollsAmount.Vector.Valid[row] {
-				v2, ok1 = m.batch.Env.AddDecimal(v1, 2, m.tollsAmount.Vector.Decimals[row], 2, 12, 2), true
+			if fareAmountCol.Valid[row] && tipAmountCol.Valid[row] && tollsAmountCol.Valid[row] {
+				v2, ok1 = env.AddDecimal(v1, 2, tollsAmountCol.Decimals[row], 2, 12, 2), true
 			}
 		}
-		if m.batch.Env.Failed() {
-			rule.Fail(row, m.batch.Env.TakeError())
-		} else if !m.totalAmount.Vector.Valid[row] || !ok1 || sqlfn.CompareDecimal(m.totalAmount.Vector.Decimals[row], v2) < 0 {
+		if env.Failed() {
+			rule.Fail(row, env.TakeError())
+		} else if !totalAmountCol.Valid[row] || !ok1 || sqlfn.CompareDecimal(totalAmountCol.Decimals[row], v2) < 0 {
 			rule.Unmet(row)
 		}
 	}

@@ -195,33 +195,37 @@ func (m *benchRulesMapper) Check() {
 
 // deriveSource stores 'dma'
 func (m *benchRulesMapper) deriveSource() {
+	sourceCol := m.source.Vector
 	m.source.DeriveOnce()
-	m.source.Vector.Valid[0] = true
-	m.source.Vector.Strings[0] = "dma"
+	sourceCol.Valid[0] = true
+	sourceCol.Strings[0] = "dma"
 	m.source.Spread()
 }
 
 // deriveDt stores to_date(timestamp)
 func (m *benchRulesMapper) deriveDt() {
+	dtCol := m.dt.Vector
+	timestampCol := m.timestamp.Vector
 	for row, skip := range m.dt.Derive(m.timestamp) {
 		if skip {
 			continue
 		}
-		m.dt.Vector.Valid[row] = m.timestamp.Vector.Valid[row]
-		if m.timestamp.Vector.Valid[row] {
-			m.dt.Vector.Int32s[row] = sqlfn.ToDate(m.timestamp.Vector.Int64s[row])
+		dtCol.Valid[row] = timestampCol.Valid[row]
+		if timestampCol.Valid[row] {
+			dtCol.Int32s[row] = sqlfn.ToDate(timestampCol.Int64s[row])
 		}
 	}
 }
 
 // checkPlausibleSpeed asks that speed_over_ground IS NULL OR speed_over_ground < 102.3
 func (m *benchRulesMapper) checkPlausibleSpeed() {
+	speedOverGroundCol := m.speedOverGround.Vector
 	rule := m.batch.Rule("plausible_speed", m.speedOverGround)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if m.speedOverGround.Vector.Valid[row] && !(m.speedOverGround.Vector.Float64s[row] < 102.3) {
+		if speedOverGroundCol.Valid[row] && !(speedOverGroundCol.Float64s[row] < 102.3) {
 			rule.Unmet(row)
 		}
 	}
@@ -229,12 +233,13 @@ func (m *benchRulesMapper) checkPlausibleSpeed() {
 
 // checkCourseInDegrees asks that course_over_ground IS NULL OR course_over_ground BETWEEN 0 AND 360
 func (m *benchRulesMapper) checkCourseInDegrees() {
+	courseOverGroundCol := m.courseOverGround.Vector
 	rule := m.batch.Rule("course_in_degrees", m.courseOverGround)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if m.courseOverGround.Vector.Valid[row] && (m.courseOverGround.Vector.Float64s[row] < 0 || !(m.courseOverGround.Vector.Float64s[row] <= 360)) {
+		if courseOverGroundCol.Valid[row] && (courseOverGroundCol.Float64s[row] < 0 || !(courseOverGroundCol.Float64s[row] <= 360)) {
 			rule.Unmet(row)
 		}
 	}
@@ -242,12 +247,13 @@ func (m *benchRulesMapper) checkCourseInDegrees() {
 
 // checkHeadingInDegrees asks that heading IS NULL OR heading <= 359 OR heading = 511
 func (m *benchRulesMapper) checkHeadingInDegrees() {
+	headingCol := m.heading.Vector
 	rule := m.batch.Rule("heading_in_degrees", m.heading)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if m.heading.Vector.Valid[row] && m.heading.Vector.Int32s[row] > 359 && m.heading.Vector.Int32s[row] != 511 {
+		if headingCol.Valid[row] && headingCol.Int32s[row] > 359 && headingCol.Int32s[row] != 511 {
 			rule.Unmet(row)
 		}
 	}
@@ -255,12 +261,14 @@ func (m *benchRulesMapper) checkHeadingInDegrees() {
 
 // checkOffNullIsland asks that NOT (latitude = 0 AND longitude = 0)
 func (m *benchRulesMapper) checkOffNullIsland() {
+	latitudeCol := m.latitude.Vector
+	longitudeCol := m.longitude.Vector
 	rule := m.batch.Rule("off_null_island", m.latitude, m.longitude)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if (!m.latitude.Vector.Valid[row] || m.latitude.Vector.Float64s[row] == 0) && (!m.longitude.Vector.Valid[row] || m.longitude.Vector.Float64s[row] == 0) {
+		if (!latitudeCol.Valid[row] || latitudeCol.Float64s[row] == 0) && (!longitudeCol.Valid[row] || longitudeCol.Float64s[row] == 0) {
 			rule.Unmet(row)
 		}
 	}
@@ -268,12 +276,13 @@ func (m *benchRulesMapper) checkOffNullIsland() {
 
 // checkNotATestUnit asks that mmsi NOT IN (111111111, 123456789, 999999999)
 func (m *benchRulesMapper) checkNotATestUnit() {
+	mmsiCol := m.mmsi.Vector
 	rule := m.batch.Rule("not_a_test_unit", m.mmsi)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !m.mmsi.Vector.Valid[row] || m.mmsi.Vector.Int64s[row] == 111111111 || m.mmsi.Vector.Int64s[row] == 123456789 || m.mmsi.Vector.Int64s[row] == 999999999 {
+		if !mmsiCol.Valid[row] || mmsiCol.Int64s[row] == 111111111 || mmsiCol.Int64s[row] == 123456789 || mmsiCol.Int64s[row] == 999999999 {
 			rule.Unmet(row)
 		}
 	}
@@ -281,12 +290,13 @@ func (m *benchRulesMapper) checkNotATestUnit() {
 
 // checkKnownSource asks that source IN ('noaa', 'kystverket', 'dma')
 func (m *benchRulesMapper) checkKnownSource() {
+	sourceCol := m.source.Vector
 	rule := m.batch.Rule("known_source", m.source)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !m.source.Vector.Valid[row] || (m.source.Vector.Strings[row] != "noaa" && m.source.Vector.Strings[row] != "kystverket" && m.source.Vector.Strings[row] != "dma") {
+		if !sourceCol.Valid[row] || (sourceCol.Strings[row] != "noaa" && sourceCol.Strings[row] != "kystverket" && sourceCol.Strings[row] != "dma") {
 			rule.Unmet(row)
 		}
 	}
@@ -294,12 +304,13 @@ func (m *benchRulesMapper) checkKnownSource() {
 
 // checkDanishSource asks that source LIKE 'd%a'
 func (m *benchRulesMapper) checkDanishSource() {
+	sourceCol := m.source.Vector
 	rule := m.batch.Rule("danish_source", m.source)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !m.source.Vector.Valid[row] || !sqlfn.Like(m.source.Vector.Strings[row], "d%a", `\`) {
+		if !sourceCol.Valid[row] || !sqlfn.Like(sourceCol.Strings[row], "d%a", `\`) {
 			rule.Unmet(row)
 		}
 	}
@@ -307,12 +318,13 @@ func (m *benchRulesMapper) checkDanishSource() {
 
 // checkAfterLaunch asks that dt >= DATE '2006-01-01'
 func (m *benchRulesMapper) checkAfterLaunch() {
+	dtCol := m.dt.Vector
 	rule := m.batch.Rule("after_launch", m.dt)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !m.dt.Vector.Valid[row] || m.dt.Vector.Int32s[row] < 13149 {
+		if !dtCol.Valid[row] || dtCol.Int32s[row] < 13149 {
 			rule.Unmet(row)
 		}
 	}
@@ -320,12 +332,13 @@ func (m *benchRulesMapper) checkAfterLaunch() {
 
 // checkNotFarAhead asks that datediff(date_add(dt, 1), DATE '2020-01-01') < 36500
 func (m *benchRulesMapper) checkNotFarAhead() {
+	dtCol := m.dt.Vector
 	rule := m.batch.Rule("not_far_ahead", m.dt)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !m.dt.Vector.Valid[row] || m.dt.Vector.Int32s[row]+1-18262 >= 36500 {
+		if !dtCol.Valid[row] || dtCol.Int32s[row]+1-18262 >= 36500 {
 			rule.Unmet(row)
 		}
 	}
@@ -333,14 +346,16 @@ func (m *benchRulesMapper) checkNotFarAhead() {
 
 // checkSettled asks that timestamp + INTERVAL 1 HOUR < TIMESTAMP '2100-01-01 00:00:00'
 func (m *benchRulesMapper) checkSettled() {
+	env := m.batch.Env
+	timestampCol := m.timestamp.Vector
 	rule := m.batch.Rule("settled", m.timestamp)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		v1 := m.timestamp.Vector.Valid[row] && m.batch.Env.Add(m.timestamp.Vector.Int64s[row], 3600000000) < 4102444800000000
-		if m.batch.Env.Failed() {
-			rule.Fail(row, m.batch.Env.TakeError())
+		v1 := timestampCol.Valid[row] && env.Add(timestampCol.Int64s[row], 3600000000) < 4102444800000000
+		if env.Failed() {
+			rule.Fail(row, env.TakeError())
 		} else if !v1 {
 			rule.Unmet(row)
 		}

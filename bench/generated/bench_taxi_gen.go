@@ -189,12 +189,14 @@ func (m *benchTaxiMapper) Check() {
 
 // checkEndsAfterStart asks that dropoff_at >= pickup_at
 func (m *benchTaxiMapper) checkEndsAfterStart() {
+	dropoffAtCol := m.dropoffAt.Vector
+	pickupAtCol := m.pickupAt.Vector
 	rule := m.batch.Rule("ends_after_start", m.pickupAt, m.dropoffAt)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !m.dropoffAt.Vector.Valid[row] || !m.pickupAt.Vector.Valid[row] || m.dropoffAt.Vector.Int64s[row] < m.pickupAt.Vector.Int64s[row] {
+		if !dropoffAtCol.Valid[row] || !pickupAtCol.Valid[row] || dropoffAtCol.Int64s[row] < pickupAtCol.Int64s[row] {
 			rule.Unmet(row)
 		}
 	}

@@ -52,7 +52,7 @@ func camel(text string) string {
 // importFunctions names the packages of users' functions, so that no name in generated code hides them.
 func (u *unit) importFunctions(file *jen.File) {
 	taken := names{}
-	for _, name := range strings.Fields("m env row skip rule filter init main math regexp sync time") {
+	for _, name := range strings.Fields("m env row skip rule filter init main math regexp strings sync time") {
 		taken[name] = true
 	}
 	for _, name := range importNames {

@@ -27,17 +27,51 @@ func (u *unit) global(hint string, value jen.Code) jen.Code {
 	return jen.Id(u.globals[i].name)
 }
 
-// host lets an expression's statements run in a method of the mapper. Run-time errors go to reporter's Fail.
-func (u *unit) host(row, reporter jen.Code) sqlexpr.Host {
+// frame is a method of the mapper while an expression's statements are emitted into it. It declares a local variable
+// for each vector that they ask for, and for the Env.
+type frame struct {
+	*unit
+	vectors          []int
+	usesRow, usesEnv bool
+}
+
+// vector has a suffix so that no field's name hides a package, or a variable of the compiled SQL.
+func (f *frame) vector(field int) jen.Code {
+	if !slices.Contains(f.vectors, field) {
+		f.vectors = append(f.vectors, field)
+	}
+	return jen.Id(f.columns[field] + "Col")
+}
+
+// host evaluates the given row, and sends run-time errors to reporter's Fail.
+func (f *frame) host(row, reporter jen.Code) sqlexpr.Host {
+	useRow := func() jen.Code {
+		f.usesRow = true
+		return row
+	}
 	return sqlexpr.Host{
-		Vector: func(field int) jen.Code { return u.column(field).Dot("Vector") },
-		Row:    func() jen.Code { return row },
-		Env:    func() jen.Code { return jen.Id("m").Dot("batch").Dot("Env") },
-		Global: u.global,
+		Vector: f.vector,
+		Row:    useRow,
+		Env: func() jen.Code {
+			f.usesEnv = true
+			return jen.Id("env")
+		},
+		Global: f.global,
 		Fail: func(message jen.Code) []jen.Code {
-			return []jen.Code{jen.Add(reporter).Dot("Fail").Call(row, message)}
+			return []jen.Code{jen.Add(reporter).Dot("Fail").Call(useRow(), message)}
 		},
 	}
+}
+
+// body returns the statements after the variables that they use.
+func (f *frame) body(statements ...jen.Code) (body []jen.Code) {
+	if f.usesEnv {
+		body = append(body, jen.Id("env").Op(":=").Id("m").Dot("batch").Dot("Env"))
+	}
+	for _, field := range f.vectors {
+		body = append(body, jen.Add(f.vector(field)).Op(":=").Add(f.column(field)).Dot("Vector"))
+	}
+	return append(body, statements...)
 }
 
 func (u *unit) reads(e *ir.Expr) []jen.Code {
@@ -54,25 +88,25 @@ func sameForEveryRow(e *ir.Expr) bool {
 	return len(e.Reads) == 0 && !slices.Contains(pseudo, "_row") && !slices.Contains(pseudo, "_rescued_data")
 }
 
-func (u *unit) deriveBody(f *ir.Field) []jen.Code {
-	column := func() *jen.Statement { return u.column(f.Index) }
-	if sameForEveryRow(f.Expr) {
-		store := f.Expr.EmitStore(u.host(jen.Lit(0), column()), column().Dot("Vector"))
-		return slices.Concat([]jen.Code{column().Dot("DeriveOnce").Call()}, store, []jen.Code{column().Dot("Spread").Call()})
+func (u *unit) deriveBody(field *ir.Field) []jen.Code {
+	f := &frame{unit: u}
+	call := func(method string, args ...jen.Code) jen.Code { return u.column(field.Index).Dot(method).Call(args...) }
+	store := func(row jen.Code) []jen.Code {
+		return field.Expr.EmitStore(f.host(row, u.column(field.Index)), f.vector(field.Index))
+	}
+	if sameForEveryRow(field.Expr) {
+		return f.body(slices.Concat([]jen.Code{call("DeriveOnce")}, store(jen.Lit(0)), []jen.Code{call("Spread")})...)
 	}
 	var onSkip []jen.Code
-	if f.Type.Kind.IsNested() {
-		onSkip = append(onSkip, column().Dot("AppendNull").Call())
+	if field.Type.Kind.IsNested() {
+		onSkip = append(onSkip, call("AppendNull"))
 	}
-	// A nested value is appended, so its statements need not name the row.
-	row := jen.Id("_")
-	host := u.host(jen.Id("row"), column())
-	host.Row = func() jen.Code { row = jen.Id("row"); return jen.Id("row") }
-	if f.Expr.CanFail() {
-		host.Row()
+	row := jen.Id("row")
+	statements := store(row)
+	if !f.usesRow { // a nested value is appended
+		row = jen.Id("_")
 	}
-	store := f.Expr.EmitStore(host, column().Dot("Vector"))
-	return []jen.Code{overRows(row, column().Dot("Derive").Call(u.reads(f.Expr)...), onSkip, store)}
+	return f.body(overRows(row, call("Derive", u.reads(field.Expr)...), onSkip, statements))
 }
 
 func (u *unit) filterBody(filter *ir.Expr) []jen.Code {
@@ -88,15 +122,15 @@ func (u *unit) conditionBody(name string, start *jen.Statement, e *ir.Expr) []je
 	if e.ReadsPseudoColumns() {
 		start.Dot("ReadingDelivery").Call()
 	}
-	row := jen.Id("row")
-	judge := e.EmitUnless(u.host(row, jen.Id(name)), jen.Id(name).Dot("Unmet").Call(row))
+	f, row := &frame{unit: u}, jen.Id("row")
+	judge := e.EmitUnless(f.host(row, jen.Id(name)), jen.Id(name).Dot("Unmet").Call(row))
 	if len(judge) == 0 { // always TRUE
 		return nil
 	}
-	return []jen.Code{
+	return f.body(
 		jen.Id(name).Op(":=").Id("m").Dot("batch").Add(start),
 		overRows(row, jen.Id(name).Dot("Skips"), nil, judge),
-	}
+	)
 }
 
 func overRows(row, skips jen.Code, onSkip, body []jen.Code) jen.Code {
