@@ -9,7 +9,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
-// maxTries bounds the runs that one command starts for a file that keeps changing or being overtaken.
+// maxTries bounds how often a command starts something again because a rival, or the file's sender, got in its way.
 const maxTries = 5
 
 // job is a file to load.
@@ -76,7 +76,8 @@ func (l *Lake) answerClosed(ctx context.Context, j job, s standing, told *Manife
 	if !settled {
 		return Result{}, false
 	}
-	m, err := l.reroute(ctx, s.closed, &run{opening{runName: s.closed.runName, Source: j.source, Started: l.now()}, j.model})
+	again := opening{runName: s.closed.runName, Source: j.source, Started: l.now()}
+	m, err := l.reroute(ctx, s.closed, &run{opening: again, model: j.model})
 	if err != nil || told != nil {
 		return Result{Err: err}, true
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
-// delivery is one version of one source file.
+// delivery is one version of one source file, or what a supplier has in its stead.
 type delivery struct {
 	// Path is the file's identity: a key under bronze/, or an absolute path or URL with no symbolic link in it.
 	Path string `json:"path"`
@@ -25,6 +25,9 @@ type delivery struct {
 	Named bool `json:"named,omitempty"`
 	// Host is the machine on whose disk a named file lies.
 	Host string `json:"host,omitempty"`
+	// Follows is set when the records come from a supplier, and is the receipt that they must come straight after.
+	// Nothing is then read from Path, or moved.
+	Follows *place `json:"follows,omitempty"`
 
 	Size    int64     `json:"size"`
 	ModTime time.Time `json:"modified"`
@@ -99,6 +102,9 @@ const (
 )
 
 func (l *Lake) look(ctx context.Context, d delivery) (presence, error) {
+	if d.Follows != nil {
+		return l.lookAfter(ctx, *d.Follows)
+	}
 	now, err := l.latest(ctx, d)
 	switch {
 	case err == nil && now.sameVersion(d):

@@ -25,6 +25,8 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 	switch {
 	case p.Refusal != "":
 		return v.fail(p.Refusal), nil
+	case r.supplier != nil:
+		replaces = r.supplier.replaces
 	case head.Digest == p.Digest:
 		return v.duplicate(head), nil
 	case head.Digest == "" || r.model.Source.OnRedelivery == "append":
@@ -68,6 +70,12 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 func (l *Lake) headBefore(ctx context.Context, r *run) (receipt, error) {
 	head, err := l.head(ctx, r.History)
 	if err != nil {
+		return head, err
+	}
+	if follows := r.Source.Follows; follows != nil {
+		if head.Number != follows.Number {
+			err = ErrOvertaken
+		}
 		return head, err
 	}
 	found, err := l.look(ctx, r.Source)

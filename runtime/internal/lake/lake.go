@@ -14,7 +14,7 @@
 //  8. close.go    mark the run closed and delete its staging
 //
 // Steps 5 to 8 need only the verdict, so any process can finish any decided run. The commands that drive the steps
-// are in run.go, stages.go and task.go.
+// are in run.go, stages.go and task.go; input.go sends records that come from no file the same way.
 package lake
 
 import (

@@ -22,6 +22,8 @@ type opening struct {
 type run struct {
 	opening
 	model *impl.Model
+	// supplier is nil for a file.
+	supplier *supplier
 }
 
 // standing is where a delivery stands in the lake.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -29,11 +30,17 @@ type plan struct {
 	Warnings []string      `json:"warnings"`
 	// Refusal says why the file could not be read to its end. Such a plan has no chunks.
 	Refusal string `json:"refusal,omitempty"`
+
+	// state is a supplier's, for the receipt.
+	state json.RawMessage
 }
 
 // newPlan starts a plan. Its folder depends on all that could give other chunks, so that different cuts never mix.
 func (l *Lake) newPlan(r *run, staged bool) *plan {
 	id := identify(r.model.Fingerprint, l.config.ChunkSize, staged, r.Started.UnixMicro())
+	if r.supplier != nil { // which may give other records each time it is asked
+		id = identify(rand.Text())
+	}
 	return &plan{
 		versioned: current, Dir: r.plan(id), Fingerprint: r.model.Fingerprint, ChunkSize: l.config.ChunkSize,
 		Staged: staged,

@@ -2,6 +2,7 @@ package lake
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 )
 
@@ -20,6 +21,8 @@ type receipt struct {
 	LoadedBy string `json:"loaded_by"`
 	// Clears is set when no file of an earlier receipt is left.
 	Clears bool `json:"clears,omitempty"`
+	// State is the last that an Input gave.
+	State json.RawMessage `json:"state,omitempty"`
 }
 
 // delivered is the Operation of a file's arrival.
@@ -92,7 +95,7 @@ func (l *Lake) claim(ctx context.Context, v *verdict) (*verdict, error) {
 		return nil, err
 	case holder.runName == v.runName:
 		return v, nil
-	case holder.Digest != v.Claim.Digest:
+	case v.Source.Follows != nil || holder.Digest != v.Claim.Digest:
 		return &verdict{runName: v.runName, Outcome: abandoned, Reason: "run " + holder.ID + " came first"}, nil
 	}
 	lost, manifest := *v, v.Manifest.asDuplicateOf(holder.LoadedBy)

@@ -31,6 +31,8 @@ func (v *verdict) route() route { return routeOf(v.runName, v.Source, v.Outcome,
 
 func routeOf(name runName, d delivery, outcome Status, afterLoad string) route {
 	switch {
+	case d.Follows != nil:
+		return route{source: d, to: d.Location}
 	case d.Named:
 		return route{source: d, to: d.location()}
 	case outcome == Failed:
@@ -43,7 +45,7 @@ func routeOf(name runName, d delivery, outcome Status, afterLoad string) route {
 	return route{source: d, to: name.routedKey(archivedDir, d.Path), class: store.Archived}
 }
 
-func (r route) stays() bool { return r.to == r.source.location() }
+func (r route) stays() bool { return r.source.Follows != nil || r.to == r.source.location() }
 
 // move is the second half of step 7. It touches the source only if that is still the version that was read. The
 // outcome stands whatever happens here, so trouble is a warning in m; moved is false if the file may still be waiting.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
 // Chunk is the first stage: it cuts the named files or, with none, those of the inbox into raw chunks. A file that
@@ -63,7 +65,7 @@ func (l *Lake) bronze(ctx context.Context, t Task) (result Result) {
 	case !p.Staged || t.Chunk == nil != dropsRepeats(model) || t.Chunk != nil && *t.Chunk >= p.Chunks:
 		result.Err = mistakef("run %s has no such task; take tasks from `process tasks`", t.RunID)
 	default:
-		result = l.mapChunks(ctx, &run{*o, model}, p, t.Chunk)
+		result = l.mapChunks(ctx, &run{opening: *o, model: model}, p, t.Chunk)
 		result.Path = o.Source.Path
 	}
 	return result
@@ -73,18 +75,10 @@ var errOtherModel = errors.New("it was cut for another version of the model; run
 
 // mapChunks maps one raw chunk or, with none given, all of them in order.
 func (l *Lake) mapChunks(ctx context.Context, r *run, p *plan, chunk *int) Result {
-	var did string
-	var err error
-	if chunk == nil {
-		var n int
-		if n, err = l.workInOrder(ctx, r, p); n > 0 {
-			did = fmt.Sprintf("processed %s of run %s in order", count(n, "chunk"), r.ID)
-		}
-	} else {
-		var worked bool
-		if worked, err = l.workChunk(ctx, r, p, *chunk, nil); worked {
-			did = fmt.Sprintf("processed chunk %d of run %s", *chunk, r.ID)
-		}
+	did, err := l.tryChunks(ctx, r, p, chunk)
+	// A slow worker of the first stage may write a raw chunk again, with the same rows, while it is being read.
+	for try := 1; try < maxTries && errors.Is(err, store.ErrChanged); try++ {
+		did, err = l.tryChunks(ctx, r, p, chunk)
 	}
 	// If the run was decided meanwhile, this has left files in its staging. Its outcome is for the decider to report.
 	var result Result
@@ -99,10 +93,25 @@ func (l *Lake) mapChunks(ctx context.Context, r *run, p *plan, chunk *int) Resul
 	return result
 }
 
+// tryChunks says what it did, if anything was left to do.
+func (l *Lake) tryChunks(ctx context.Context, r *run, p *plan, chunk *int) (string, error) {
+	if chunk == nil {
+		n, err := l.workInOrder(ctx, r, p)
+		if n == 0 {
+			return "", err
+		}
+		return fmt.Sprintf("processed %s of run %s in order", count(n, "chunk"), r.ID), err
+	}
+	if worked, err := l.workChunk(ctx, r, p, *chunk, nil); !worked {
+		return "", err
+	}
+	return fmt.Sprintf("processed chunk %d of run %s", *chunk, r.ID), nil
+}
+
 // load does the third stage for one run.
 func (l *Lake) load(ctx context.Context, s *stagedRun) Result {
 	o, result := l.tidy(ctx, s)
-	if o == nil {
+	if o == nil || o.Source.Follows != nil { // which only the command that began it can take further
 		return result
 	}
 	model, known := l.config.Models.Lookup(o.Model)
@@ -122,7 +131,7 @@ func (l *Lake) load(ctx context.Context, s *stagedRun) Result {
 		result.Left = fmt.Errorf("%d of its %s must still be processed; run `process bronze`",
 			len(best.pending), count(best.Chunks, "chunk"))
 	default:
-		result = l.conclude(ctx, &run{*o, model}, best.plan)
+		result = l.conclude(ctx, &run{opening: *o, model: model}, best.plan)
 		result.Path = o.Source.Path
 	}
 	return result

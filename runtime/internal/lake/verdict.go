@@ -3,6 +3,7 @@ package lake
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 )
 
 // verdict is all that steps 5 to 8 need. It speaks only of files and receipts, not of how they came about, so anything
@@ -26,6 +27,9 @@ type verdict struct {
 	// AfterLoad is the model's `after_load`.
 	AfterLoad string  `json:"after_load,omitempty"`
 	Plan      planDir `json:"plan,omitempty"`
+
+	// state is on its way from the plan to Claim.
+	state json.RawMessage
 }
 
 // staged is a file in staging and the fixed name that it is to have.
@@ -60,7 +64,7 @@ func (r *run) newVerdict(p *plan) *verdict {
 	}
 	return &verdict{
 		versioned: current, runName: r.runName, History: r.History, Manifest: &m, Source: r.Source,
-		AfterLoad: cmp.Or(r.model.Source.AfterLoad, "archive"), Plan: p.Dir,
+		AfterLoad: cmp.Or(r.model.Source.AfterLoad, "archive"), Plan: p.Dir, state: p.state,
 	}
 }
 
@@ -109,8 +113,12 @@ func (v *verdict) load(head receipt, chunks []*chunkMetadata, replaces bool, rep
 }
 
 func (v *verdict) receiptAfter(head receipt) *receipt {
-	return &receipt{
+	next := &receipt{
 		versioned: current, Number: head.Number + 1, runName: v.runName, Operation: delivered,
-		Path: v.Source.Path, Digest: v.Manifest.Digest, LoadedBy: v.ID,
+		Path: v.Source.Path, Digest: v.Manifest.Digest, LoadedBy: v.ID, State: head.State,
 	}
+	if v.state != nil {
+		next.State = v.state
+	}
+	return next
 }

@@ -28,12 +28,7 @@ func (l *Lake) work(ctx context.Context, r *run, staged bool) (*plan, error) {
 		return mustRead[plan](ctx, l.store, p.Dir.planKey())
 	}
 	err = l.withJob(ctx, r, p, r.Source.Size, func(job pipeline.Job, output *attempt) error {
-		file, err := l.openSource(ctx, r.Source)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		records, err := source.Open(feedFile(r.Source.name(), r.Source.Size, file), r.request())
+		records, err := l.openRecords(ctx, r)
 		if err != nil {
 			return err
 		}
@@ -52,6 +47,11 @@ func (l *Lake) work(ctx context.Context, r *run, staged bool) (*plan, error) {
 		if p.Digest, err = records.Digest(); err != nil {
 			return err
 		}
+		if r.supplier != nil && r.supplier.state != nil {
+			if p.state, err = r.supplier.state(); err != nil {
+				return err
+			}
+		}
 		p.Chunks, p.Layouts = output.chunks, records.Layouts()
 		for _, layout := range p.Layouts {
 			p.Warnings = appendNew(p.Warnings, layout.Warnings...)
@@ -64,7 +64,38 @@ func (l *Lake) work(ctx context.Context, r *run, staged bool) (*plan, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if r.supplier != nil { // nobody else can take this plan further
+		return p, nil
+	}
 	return create(ctx, l.store, p.Dir.planKey(), p)
+}
+
+func (l *Lake) openRecords(ctx context.Context, r *run) (Records, error) {
+	if r.supplier != nil {
+		return r.supplier.open(ctx)
+	}
+	return l.openFile(ctx, r.Source, r.request())
+}
+
+// fileRecords are the records of a source file.
+type fileRecords struct {
+	*source.Reader
+	file store.Reader
+}
+
+func (f fileRecords) Close() error { return errors.Join(f.Reader.Close(), f.file.Close()) }
+
+func (l *Lake) openFile(ctx context.Context, d delivery, request feed.Request) (Records, error) {
+	file, err := l.openSource(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	records, err := source.Open(feedFile(d.name(), d.Size, file), request)
+	if err != nil {
+		_ = file.Close() // it was only read
+		return nil, err
+	}
+	return fileRecords{records, file}, nil
 }
 
 // withJob waits for workers that suit an input's size, and calls do with a job that lacks only its source.
