@@ -106,6 +106,7 @@ func (b *Batch) Map(records *Records) {
 	b.mapper.Parse()
 	b.mapper.Derive()
 	b.mapper.Check()
+	b.excuseDeletes()
 	b.finish()
 }
 

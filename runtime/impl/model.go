@@ -114,6 +114,13 @@ type Silver struct {
 	Table       string
 	PartitionBy []string
 	Compression string // snappy, zstd, gzip or none
+	Format      string // delta, or empty for plain Parquet
+	Mode        string // overwrite, replace_partitions or merge, or empty for append
+	Properties  map[string]string
+	// ReplaceOtherSources lets replace_partitions wipe rows that came from another path.
+	ReplaceOtherSources bool
+	// Merge is set exactly when that is the Mode.
+	Merge *Merge
 }
 
 // Source holds a model's source keys. A zero value means that the key is undeclared, and takes its default or is

@@ -143,5 +143,31 @@ func silverLiteral(s ir.Silver) jen.Code {
 	k.text("Table", s.Table)
 	k.texts("PartitionBy", s.PartitionBy)
 	k.text("Compression", s.Compression)
-	return jen.Qual(implPkg, "Silver").Values(k...)
+	if s.Format != "delta" {
+		return jen.Qual(implPkg, "Silver").Values(k...)
+	}
+	k.text("Format", s.Format)
+	if s.Mode != "append" {
+		k.text("Mode", s.Mode)
+	}
+	if len(s.Properties) > 0 {
+		k.set("Properties", mappingLiteral(s.Properties))
+	}
+	k.flag("ReplaceOtherSources", s.ReplaceOtherSources)
+	if s.Mode == "merge" {
+		k.set("Merge", mergeLiteral(s.Merge))
+	}
+	return jen.Qual(implPkg, "Silver").Add(lines(k...))
+}
+
+func mergeLiteral(m ir.Merge) jen.Code {
+	var k keyed
+	k.texts("Keys", m.Keys)
+	k.texts("SequenceBy", m.SequenceBy)
+	k.number("SCDType", m.SCDType)
+	k.text("Deletes", m.Deletes)
+	k.text("Truncates", m.Truncates)
+	k.flag("IgnoreNullUpdates", m.IgnoreNullUpdates)
+	k.texts("TrackHistoryColumns", m.TrackHistoryColumns)
+	return jen.Op("&").Qual(implPkg, "Merge").Add(lines(k...))
 }

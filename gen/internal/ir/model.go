@@ -178,6 +178,12 @@ type Silver struct {
 	Table       string
 	PartitionBy []string
 	Compression string // snappy, zstd, gzip or none
+	Format      string // parquet or delta
+	Mode        string // append, overwrite, replace_partitions or merge
+	Properties  map[string]string
+	// ReplaceOtherSources lets replace_partitions wipe rows that came from another path.
+	ReplaceOtherSources bool
+	Merge               Merge
 }
 
 // Function is a user's Go function that SQL may call.

@@ -34,10 +34,12 @@ func (r *resolver) resolve() {
 	r.identity()
 	r.match()
 	r.source()
+	r.addMergeFlags()
 	r.model.Fields = r.fields(r.spec.Fields, nil)
 	if len(r.spec.Fields) == 0 && !r.refused("fields") {
 		r.Add(r.spec.Pos, "a model needs at least one field")
 	}
+	r.tableFormat()
 	r.sql()
 	r.checks()
 	r.silver()

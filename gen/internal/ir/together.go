@@ -70,6 +70,7 @@ func (r *resolver) shareTable(earlier []*resolver) {
 			}
 		}
 	}
+	r.shareFormat(first, at)
 	r.requireIn(first)
 	first.requireIn(r)
 }

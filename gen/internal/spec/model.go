@@ -150,30 +150,6 @@ func (f *Fresh) outline() outline {
 	}}
 }
 
-// Silver says where and how rows are stored.
-type Silver struct {
-	Pos
-	Table, Format, Compression, Mode Text
-	PartitionBy                      Texts
-}
-
-func (s *Silver) outline() outline {
-	const needsDelta = "is for Delta tables, which this version of Cupel does not support"
-	format, mode := oneOf(&s.Format, "parquet"), oneOf(&s.Mode, "append")
-	format.hints = map[string]string{"delta": notSupported}
-	mode.hints = map[string]string{"overwrite": needsDelta, "replace_partitions": needsDelta, "merge": needsDelta}
-	return outline{
-		noun: "silver section", pos: &s.Pos, hints: map[string]string{"merge": needsDelta, "properties": needsDelta},
-		keys: []key{
-			{"table", &s.Table, "The table under silver/. Several models may feed one. Default: the model's name."},
-			{"format", format, "The table's format."},
-			{"partition_by", &s.PartitionBy, "Fields whose values name the table's folders."},
-			{"compression", oneOf(&s.Compression, "snappy", "zstd", "gzip", "none"), "The codec. Default: snappy."},
-			{"mode", mode, "How a load changes the table."},
-		},
-	}
-}
-
 // Function is a user's Go function that SQL may call.
 type Function struct {
 	Pos

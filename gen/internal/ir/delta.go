@@ -1,0 +1,173 @@
+package ir
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/deltaprops"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// Merge mirrors impl.Merge. It has Keys exactly when the mode is merge.
+type Merge struct {
+	Keys, SequenceBy    []string
+	SCDType             int
+	Deletes, Truncates  string
+	IgnoreNullUpdates   bool
+	TrackHistoryColumns []string
+}
+
+// The omitted fields that apply_as_deletes and apply_as_truncates become.
+const (
+	deleteFlag   = "_merge_delete"
+	truncateFlag = "_merge_truncate"
+)
+
+// addMergeFlags makes a derived field of each apply_as condition, so that it is compiled like any other SQL and can be
+// staged beside its row.
+func (r *resolver) addMergeFlags() {
+	add := func(name, description string, sql spec.Text) string {
+		if !sql.IsSet() || len(r.spec.Fields) == 0 {
+			return ""
+		}
+		text := func(value string) spec.Text { return spec.Text{Pos: sql.Pos, Value: value} }
+		r.spec.Fields = append(r.spec.Fields, &spec.Field{
+			Pos: sql.Pos, Name: text(name), Type: text("bool"), Description: text(description), Expr: sql,
+			Omit: spec.Bool{Pos: sql.Pos, Value: true},
+		})
+		return name
+	}
+	s, merge := r.spec.Silver.Merge, &r.model.Silver.Merge
+	merge.Deletes = add(deleteFlag, "Whether the event deletes its key.", s.ApplyAsDeletes)
+	merge.Truncates = add(truncateFlag, "Whether the event deletes every key.", s.ApplyAsTruncates)
+}
+
+// tableFormat resolves the format, the mode and the keys that depend on them.
+func (r *resolver) tableFormat() {
+	s, silver := r.spec.Silver, &r.model.Silver
+	silver.Format, silver.Mode = cmp.Or(s.Format.Value, "parquet"), cmp.Or(s.Mode.Value, "append")
+	silver.ReplaceOtherSources = s.ReplaceOtherSources.Value
+	for _, p := range s.Properties.Items {
+		if err := deltaprops.Check(p.Key.Value, p.Value.Value); err != nil {
+			r.Add(p.Key.Pos, "%v", err)
+		}
+		if silver.Properties == nil {
+			silver.Properties = map[string]string{}
+		}
+		silver.Properties[p.Key.Value] = p.Value.Value
+	}
+	if s.Merge.IsSet() {
+		r.merge()
+	}
+	if r.refused("silver") {
+		return
+	}
+	switch {
+	case silver.Format != "delta" && silver.Mode != "append":
+		r.Add(s.Mode.Pos, "mode: %s needs format: delta, since plain Parquet files cannot be changed all at once", silver.Mode)
+	case silver.Format != "delta" && s.Properties.IsSet():
+		r.Add(s.Properties.Pos, "properties need format: delta")
+	case silver.Mode == "merge" && !s.Merge.IsSet():
+		r.Add(s.Mode.Pos, "mode: merge needs a merge section, as in merge: {keys: [id], sequence_by: updated_at}")
+	case silver.Mode != "merge" && s.Merge.IsSet():
+		r.Add(s.Merge.Pos, "the merge section needs mode: merge and format: delta")
+	case silver.Mode == "replace_partitions" && len(s.PartitionBy.Items) == 0:
+		r.Add(s.Mode.Pos, "mode: replace_partitions needs partition_by; to replace the whole table, use overwrite")
+	case silver.Mode != "replace_partitions" && s.ReplaceOtherSources.IsSet():
+		r.Add(s.ReplaceOtherSources.Pos, "replace_other_sources needs mode: replace_partitions")
+	case silver.Mode != "append" && deltaprops.IsOn(silver.Properties, deltaprops.AppendOnly):
+		r.Add(s.Mode.Pos, "mode: %s changes rows, which the property %s forbids", silver.Mode, deltaprops.AppendOnly)
+	}
+}
+
+func (r *resolver) merge() {
+	s, merge := r.spec.Silver.Merge, &r.model.Silver.Merge
+	merge.SCDType, merge.IgnoreNullUpdates = 1, s.IgnoreNullUpdates.Value
+	if s.SCDType.Value == "2" {
+		merge.SCDType = 2
+	}
+	r.eachNamed("except_columns", s.ExceptColumns, func(f *Field, _ spec.Pos) { f.Omit = true })
+	merge.Keys = r.eachNamed("keys", s.Keys, func(f *Field, at spec.Pos) {
+		if r.requireForMerge("a key", f, at); f.Omit {
+			r.Add(at, "the key %q must be a column of the table: take it out of except_columns, or remove its omit", f.Name)
+		}
+	})
+	merge.SequenceBy = r.eachNamed("sequence_by", s.SequenceBy, func(f *Field, at spec.Pos) {
+		if r.requireForMerge("a sequence", f, at); slices.Contains(merge.Keys, f.Name) {
+			r.Add(at, "%q is a key, so it cannot put a key's events in order", f.Name)
+		}
+	})
+	merge.TrackHistoryColumns = r.eachNamed("track_history_columns", s.TrackHistoryColumns, func(f *Field, at spec.Pos) {
+		if f.Omit {
+			r.Add(at, "%q is not a column of the table, so it has no history", f.Name)
+		}
+	})
+	for key, names := range map[string]spec.Texts{
+		"keys": s.Keys, "sequence_by": s.SequenceBy, "track_history_columns": s.TrackHistoryColumns,
+	} {
+		if names.IsSet() && len(names.Items) == 0 {
+			r.Add(names.Pos, "%s is empty: name a field", key)
+		}
+	}
+	if merge.SCDType == 1 && s.TrackHistoryColumns.IsSet() {
+		r.Add(s.TrackHistoryColumns.Pos, "track_history_columns needs scd_type: 2")
+	}
+	if merge.SCDType == 2 && s.ApplyAsTruncates.IsSet() {
+		r.Add(s.ApplyAsTruncates.Pos, "apply_as_truncates needs scd_type: 1, since type 2 keeps its history")
+	}
+	for _, f := range r.model.stored() {
+		if merge.SCDType == 2 && slices.Contains([]string{"__START_AT", "__END_AT"}, strings.ToUpper(f.Name)) {
+			r.Add(r.specs[f].Name.Pos, "scd_type: 2 adds the column %s itself: rename this field", strings.ToUpper(f.Name))
+		}
+	}
+}
+
+// eachNamed visits the fields that a key lists, and returns their names.
+func (r *resolver) eachNamed(key string, names spec.Texts, visit func(f *Field, at spec.Pos)) (found []string) {
+	for _, name := range names.Items {
+		switch f := r.topLevel(key, name); {
+		case f == nil:
+		case slices.Contains(found, f.Name):
+			r.Add(name.Pos, "%s names %q twice", key, f.Name)
+		default:
+			visit(f, name.Pos)
+			found = append(found, f.Name)
+		}
+	}
+	return found
+}
+
+func (r *resolver) requireForMerge(role string, f *Field, at spec.Pos) {
+	switch {
+	case f.Type.Kind.IsNested() || f.Type.Kind == column.Bool && role == "a sequence":
+		r.Add(at, "%q is of type %s, which cannot be %s", f.Name, f.Type.Kind, role)
+	case f.OnFail < Drop:
+		r.Add(at, "%q is %s, which cannot be null, but its on_fail: %s would keep one: use quarantine, drop or fail",
+			f.Name, role, f.OnFail)
+	case !f.Required:
+		f.Required, r.specs[f].Required.Pos = true, at
+	}
+}
+
+// shareFormat checks that r would write its table as first does.
+func (r *resolver) shareFormat(first *resolver, at spec.Pos) {
+	ours, theirs := r.model.Silver, first.model.Silver
+	a, b := ours.Merge, theirs.Merge
+	switch {
+	case r.refused("silver") || first.refused("silver"):
+	case ours.Format != theirs.Format || (ours.Mode == "merge") != (theirs.Mode == "merge"):
+		r.Add(at, "the table %q has format: %s and mode: %s here, but %s and %s in %s", ours.Table, ours.Format, ours.Mode,
+			theirs.Format, theirs.Mode, first.describe())
+	case !slices.Equal(a.Keys, b.Keys) || len(a.SequenceBy) != len(b.SequenceBy) || a.SCDType != b.SCDType ||
+		a.IgnoreNullUpdates != b.IgnoreNullUpdates || !slices.Equal(a.TrackHistoryColumns, b.TrackHistoryColumns):
+		r.Add(at, "the table %q is merged in another way by %s: give both the same keys, sequence, scd_type, "+
+			"ignore_null_updates and track_history_columns", ours.Table, first.describe())
+	}
+	for name, value := range ours.Properties {
+		if other, ok := theirs.Properties[name]; ok && other != value {
+			r.Add(at, "the property %s is %q here, and %q in %s", name, value, other, first.describe())
+		}
+	}
+}
