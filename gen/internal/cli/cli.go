@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -22,15 +23,27 @@ const (
 
 // command is one subcommand.
 type command struct {
-	name    string
-	summary string
+	name string
+	// operands are what follows the name in a usage line.
+	operands string
+	summary  string
+	// details is a paragraph or two for the command's own help.
+	details  string
+	examples []string
 	// define declares the command's flags, and returns what to run once they are parsed.
 	define func(flags *pflag.FlagSet) func(call) error
 }
 
 // commands lists the subcommands. The first is the default.
-var commands = []command{
-	{"generate", "compile the models into a Go package", defineGenerate},
+func commands() []command {
+	return []command{
+		generateCommand,
+		initCommand,
+		inferCommand,
+		checkCommand,
+		describeCommand,
+		completionCommand(),
+	}
 }
 
 // call is what a command runs with.
@@ -65,32 +78,41 @@ func dispatch(c call) error {
 	if len(c.args) > 0 && c.args[0] == "help" {
 		c.args = slices.Concat(c.args[1:], []string{"--help"})
 	}
-	chosen := commands[0]
-	if len(c.args) > 0 && !strings.HasPrefix(c.args[0], "-") {
+	chosen, named := commands()[0], len(c.args) > 0 && !strings.HasPrefix(c.args[0], "-")
+	if named {
 		var err error
 		if chosen, err = findCommand(c.args[0]); err != nil {
 			return err
 		}
 		c.args = c.args[1:]
 	}
-	flags := pflag.NewFlagSet("modelgen "+chosen.name, pflag.ContinueOnError)
-	flags.SortFlags = false
-	flags.SetOutput(io.Discard)
+	flags := chosen.newFlags()
 	run := chosen.define(flags)
+	version := flags.Bool("version", false, "print the version")
 	switch err := flags.Parse(c.args); {
+	case errors.Is(err, pflag.ErrHelp) && named:
+		return chosen.printHelp(c.stdout, flags)
 	case errors.Is(err, pflag.ErrHelp):
-		printHelp(c.stdout, chosen, flags)
-		return nil
+		return printOverview(c.stdout, flags)
 	case err != nil:
 		return flagError(err, flags)
+	case *version:
+		return printVersion(c.stdout)
 	}
 	c.args = flags.Args()
 	return run(c)
 }
 
+func (c command) newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("modelgen "+c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	return flags
+}
+
 func findCommand(name string) (command, error) {
 	var names []string
-	for _, c := range commands {
+	for _, c := range commands() {
 		if c.name == name {
 			return c, nil
 		}
@@ -120,10 +142,13 @@ func suggestOrHelp(word string, candidates []string) string {
 	return "; see modelgen --help"
 }
 
-func printHelp(w io.Writer, chosen command, flags *pflag.FlagSet) {
-	fmt.Fprintf(w, "Usage: modelgen [command] [flags]\n\nCommands (%s is the default):\n", commands[0].name)
-	for _, c := range commands {
-		fmt.Fprintf(w, "  %-10s %s\n", c.name, c.summary)
-	}
-	fmt.Fprintf(w, "\nFlags of %s:\n%s", chosen.name, flags.FlagUsages())
+func defineJSON(flags *pflag.FlagSet) *bool {
+	return flags.Bool("json", false, "print the result as JSON")
+}
+
+// printJSON prints a value on one line.
+func printJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

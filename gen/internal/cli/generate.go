@@ -7,6 +7,14 @@ import (
 	"github.com/spf13/pflag"
 )
 
+var generateCommand = command{
+	name:     "generate",
+	summary:  "compile the models into a Go package",
+	details:  "Only files that have changed are written. If any model has a mistake, nothing is.",
+	examples: []string{"modelgen", "modelgen generate --models feeds --out internal/feeds"},
+	define:   defineGenerate,
+}
+
 func defineGenerate(flags *pflag.FlagSet) func(call) error {
 	p := defineProject(flags)
 	return func(c call) error {
@@ -20,11 +28,7 @@ func defineGenerate(flags *pflag.FlagSet) func(call) error {
 		if len(models) == 0 {
 			fmt.Fprintf(c.stderr, "modelgen: warning: %s holds no *.yaml, so the registry is empty\n", p.modelsDir)
 		}
-		files, err := p.generate(models)
-		if err != nil {
-			return err
-		}
-		changes, err := planChanges(p.outDir, files)
+		changes, err := p.changes(models)
 		if err != nil {
 			return err
 		}

@@ -30,7 +30,7 @@ type project struct {
 func defineProject(flags *pflag.FlagSet) *project {
 	p, defaults := &project{}, spec.Limits{}.WithDefaults()
 	flags.StringVar(&p.modelsDir, "models", "models", "read the models in `DIR` and below it")
-	flags.StringVar(&p.outDir, "out", "generated", "write the package to `DIR`")
+	flags.StringVar(&p.outDir, "out", "generated", "keep the generated package in `DIR`")
 	flags.IntVar(&p.limits.Nesting, "max-nesting", defaults.Nesting, "let YAML, types and SQL nest `N` deep")
 	flags.IntVar(&p.limits.AliasValues, "max-alias-values", defaults.AliasValues,
 		"let YAML aliases add `N` values to a file")
@@ -44,7 +44,8 @@ func (p *project) models() ([]*ir.Model, error) {
 	}
 	switch info, err := os.Stat(p.modelsDir); {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, usagef("there is no directory %q: run modelgen in the module's root, or give --models", p.modelsDir)
+		return nil, usagef("there is no directory %q: run modelgen in the module's root, or give --models; "+
+			"modelgen init sets up a new module", p.modelsDir)
 	case err != nil:
 		return nil, err
 	case !info.IsDir():
@@ -79,6 +80,15 @@ func (p *project) generate(models []*ir.Model) (map[string][]byte, error) {
 	}
 	files[languageSchema], err = spec.JSONSchema()
 	return files, err
+}
+
+// changes returns what generating the models would change in the package's directory.
+func (p *project) changes(models []*ir.Model) ([]change, error) {
+	files, err := p.generate(models)
+	if err != nil {
+		return nil, err
+	}
+	return planChanges(p.outDir, files)
 }
 
 // packageName names a package after its directory, as far as Go allows.

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/gen/internal/describe"
+	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/gen/internal/spec"
+)
+
+var describeCommand = command{
+	name:     "describe",
+	operands: "[MODEL...]",
+	summary:  "show a model's columns, their sources, and its rules",
+	details:  "With no MODEL, it shows them all.",
+	examples: []string{"modelgen describe orders", "modelgen describe --markdown > TABLES.md"},
+	define:   defineDescribe,
+}
+
+func defineDescribe(flags *pflag.FlagSet) func(call) error {
+	markdown := flags.Bool("markdown", false, "print Markdown")
+	asJSON, p := defineJSON(flags), defineProject(flags)
+	return func(c call) error {
+		if *markdown && *asJSON {
+			return usagef("give --markdown or --json, not both")
+		}
+		models, err := p.namedModels(c.args)
+		if err != nil {
+			return err
+		}
+		var pages []string
+		for _, model := range models {
+			switch description := describe.Of(model); {
+			case *asJSON:
+				if err := printJSON(c.stdout, description); err != nil {
+					return err
+				}
+			case *markdown:
+				pages = append(pages, description.Markdown())
+			default:
+				pages = append(pages, description.Text())
+			}
+		}
+		_, err = io.WriteString(c.stdout, strings.Join(pages, "\n"))
+		return err
+	}
+}
+
+// namedModels returns the models of these names, or all of them.
+func (p *project) namedModels(wanted []string) ([]*ir.Model, error) {
+	models, err := p.models()
+	switch {
+	case err != nil:
+		return nil, err
+	case len(models) == 0:
+		return nil, usagef("%s holds no model: write one with modelgen infer", p.modelsDir)
+	case len(wanted) == 0:
+		return models, nil
+	}
+	var names []string
+	for _, model := range models {
+		names = append(names, model.Name)
+	}
+	var chosen []*ir.Model
+	for _, name := range wanted {
+		i := slices.Index(names, name)
+		if i < 0 {
+			advice := spec.DidYouMean(name, names)
+			if advice == "" {
+				advice = "; the models are: " + strings.Join(names, ", ")
+			}
+			return nil, usagef("there is no model %q%s", name, advice)
+		}
+		chosen = append(chosen, models[i])
+	}
+	return chosen, nil
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/gen/internal/infer"
+)
+
+var inferCommand = command{
+	name:     "infer",
+	operands: "FILE...",
+	summary:  "print a model that loads these files",
+	details: `It reads CSV, JSON, Parquet and Arrow, packed or not; a directory stands for the files in it. A column gets
+a type only if every value is of that type. Doubts, and constraints that the values meet, are written as comments.`,
+	examples: []string{
+		"modelgen infer orders.csv > models/orders.yaml",
+		"modelgen infer 2024/*.jsonl.gz --name events --rows 100000",
+		"modelgen infer export.txt --source delimiter='~' --source header=false",
+	},
+	define: defineInfer,
+}
+
+func defineInfer(flags *pflag.FlagSet) func(call) error {
+	var options infer.Options
+	flags.StringVar(&options.Name, "name", "", "call the model `NAME` (default: from the first file's name)")
+	flags.Int64Var(&options.Rows, "rows", 0, "read only about `N` records of each file (default: all)")
+	keys := flags.StringArray("source", nil, "declare a source key, as `KEY=VALUE`; may be repeated")
+	asJSON := defineJSON(flags)
+	return func(c call) (err error) {
+		switch {
+		case len(c.args) == 0:
+			return usagef("infer needs a file to read, as in: modelgen infer orders.csv")
+		case options.Rows < 0:
+			return usagef("--rows cannot be negative")
+		}
+		if options.Source, err = infer.Declare(options.Name, *keys); err != nil {
+			return usageError{err}
+		}
+		model, err := infer.Files(c.args, options)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return usageError{err}
+		case err != nil && strings.Contains(err.Error(), "source."):
+			return fmt.Errorf("%w\nTo set a source key here, give --source KEY=VALUE", err)
+		case err != nil:
+			return err
+		case *asJSON:
+			return printJSON(c.stdout, model.Summary())
+		}
+		_, err = c.stdout.Write(model.YAML())
+		return err
+	}
+}

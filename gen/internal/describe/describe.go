@@ -1,0 +1,163 @@
+// Package describe shows a model to people who use its table: the columns, where each comes from, and every rule
+// under the id by which metrics and error files name it.
+package describe
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cupel-data/cupel/gen/internal/ir"
+)
+
+// Model is a model in words.
+type Model struct {
+	Name        string   `json:"name"`
+	Description string   `json:"description,omitempty"`
+	File        string   `json:"file"`
+	Group       string   `json:"group,omitempty"`
+	Match       []string `json:"match,omitempty"`
+	Table       string   `json:"table"`
+	PartitionBy []string `json:"partition_by,omitempty"`
+	Columns     []Column `json:"columns"`
+	Where       []string `json:"where,omitempty"`
+	Rules       []Rule   `json:"rules,omitempty"`
+	Checks      []Rule   `json:"checks"`
+}
+
+// Column is a field, or a member under its dotted name.
+type Column struct {
+	Name     string   `json:"name"`
+	Type     string   `json:"type"`
+	Required bool     `json:"required,omitempty"`
+	Omit     bool     `json:"omit,omitempty"`
+	From     []string `json:"from,omitempty"`
+	Expr     string   `json:"expr,omitempty"`
+	// Steps are the keys that bear on reading a value.
+	Steps       []string `json:"steps,omitempty"`
+	Description string   `json:"description,omitempty"`
+}
+
+// Rule is a constraint, a rule or a check.
+type Rule struct {
+	ID          string `json:"id"`
+	Condition   string `json:"condition"`
+	OnFail      string `json:"on_fail"`
+	Description string `json:"description,omitempty"`
+}
+
+// Of describes a model.
+func Of(m *ir.Model) *Model {
+	d := &Model{
+		Name: m.Name, Description: m.Description, File: m.File, Group: m.Group, Match: m.Match,
+		Table: m.Silver.Table, PartitionBy: m.Silver.PartitionBy,
+	}
+	d.addFields(m.Fields)
+	for _, filter := range m.Where {
+		d.Where = append(d.Where, strings.TrimSpace(filter.SQL))
+	}
+	for _, r := range m.Rules {
+		d.Rules = append(d.Rules, Rule{r.Name, strings.TrimSpace(r.Check.SQL), r.OnFail.String(), r.Description})
+	}
+	for _, c := range m.Checks {
+		id, condition := check(c)
+		d.Checks = append(d.Checks, Rule{ID: id, Condition: condition, OnFail: c.OnFail.String()})
+	}
+	return d
+}
+
+func (d *Model) addFields(fields []*ir.Field) {
+	for _, f := range fields {
+		leaf := f.Leaf()
+		c := Column{
+			Name: f.Path, Type: strings.Replace(f.Type.String(), leaf.String(), leaf.Kind.String(), min(len(f.Fields), 1)),
+			Required: f.Required, Omit: f.Omit, From: f.From, Steps: steps(f), Description: f.Description,
+		}
+		if f.Expr != nil {
+			c.Expr = strings.TrimSpace(f.Expr.SQL)
+		}
+		d.Columns = append(d.Columns, c)
+		d.addConstraints(f)
+		d.addFields(f.Fields)
+	}
+}
+
+func steps(f *ir.Field) (steps []string) {
+	add := func(key string, values ...string) {
+		if text := strings.Join(values, ", "); text != "" {
+			steps = append(steps, key+" "+text)
+		}
+	}
+	if f.Expr == nil && f.Trim {
+		steps = append(steps, "trim")
+	}
+	if f.Expr == nil {
+		add("nulls", f.Nulls...)
+	}
+	add("case", f.Case)
+	var recoded []string
+	for _, key := range slices.Sorted(maps.Keys(f.Mapping)) {
+		recoded = append(recoded, fmt.Sprintf("%q to %q", key, f.Mapping[key]))
+	}
+	add("mapping", recoded...)
+	if f.Split != "" {
+		add("split", strconv.Quote(f.Split))
+	}
+	add("format", f.Formats...)
+	add("timezone", f.Timezone)
+	add("ambiguous", f.Ambiguous)
+	if f.Default != nil {
+		add("default", strconv.Quote(f.Default.Text))
+	}
+	return steps
+}
+
+func (d *Model) addConstraints(f *ir.Field) {
+	add := func(key, format string, args ...any) {
+		d.Rules = append(d.Rules, Rule{ID: f.Path + "." + key, Condition: fmt.Sprintf(format, args...), OnFail: f.OnFail.String()})
+	}
+	if f.Required {
+		add("required", "is not null")
+	}
+	if f.Min != nil {
+		add("min", "at least %s", f.Min.Text)
+	}
+	if f.Max != nil {
+		add("max", "at most %s", f.Max.Text)
+	}
+	if f.MinLength != nil {
+		add("min_length", "length at least %d", *f.MinLength)
+	}
+	if f.MaxLength != nil {
+		add("max_length", "length at most %d", *f.MaxLength)
+	}
+	if f.Pattern != "" {
+		add("pattern", "matches %s", f.Pattern)
+	}
+	var allowed []string
+	for _, value := range f.Enum {
+		allowed = append(allowed, value.Text)
+	}
+	if allowed != nil {
+		add("enum", "one of %s", strings.Join(allowed, ", "))
+	}
+}
+
+func check(c ir.Check) (id, condition string) {
+	fields := strings.Join(c.Fields, ", ")
+	switch c.Kind {
+	case ir.MinRows:
+		return "min_rows", fmt.Sprintf("rows loaded at least %d", c.Rows)
+	case ir.MaxRows:
+		return "max_rows", fmt.Sprintf("rows loaded at most %d", c.Rows)
+	case ir.MaxRejectedPercent:
+		return "max_rejected_percent", fmt.Sprintf("at most %v%% of the records are rejected", c.Percent)
+	case ir.Unique:
+		return "unique", "no two rows agree in " + fields
+	case ir.Fresh:
+		return "fresh", fmt.Sprintf("the newest %s is at most %s old", fields, c.MaxAge)
+	}
+	return "", fields
+}
