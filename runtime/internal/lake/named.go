@@ -108,7 +108,7 @@ func (l *Lake) adopt(ctx context.Context, d delivery) (delivery, error) {
 		if err != nil {
 			return d, fmt.Errorf("%s: %w", key, err)
 		}
-		if routedBy != nil && routedBy.route().to == key {
+		if routedBy != nil && routedBy.routedKey(parts[0]+"/", routedBy.Source.Path) == key {
 			d.Path, d.Location = routedBy.Source.Path, key
 		}
 	}

@@ -58,13 +58,18 @@ func create[R record](ctx context.Context, s store.Store, key string, r *R) (*R,
 	if err != nil {
 		return nil, err
 	}
-	switch err := s.Create(ctx, key, data); {
-	case errors.Is(err, store.ErrExists):
-		return mustRead[R](ctx, s, key)
-	case err != nil:
-		return nil, err
+	for range maxTries {
+		if err = s.Create(ctx, key, data); err == nil {
+			return r, nil
+		} else if !errors.Is(err, store.ErrExists) {
+			break
+		}
+		// A record in staging may be deleted before it can be read.
+		if stored, err := read[R](ctx, s, key); stored != nil || err != nil {
+			return stored, err
+		}
 	}
-	return r, nil
+	return nil, err
 }
 
 func encode[R record](r *R) ([]byte, error) {

@@ -34,7 +34,8 @@ func (l *Lake) workChunk(ctx context.Context, r *run, p *plan, chunk int, seen *
 	}
 	err := l.mapRawChunk(ctx, r, p, rawKey, seen)
 	if err == nil {
-		return true, l.store.Delete(ctx, rawKey)
+		_ = l.store.Delete(ctx, rawKey) // or else it goes with the rest of the staging
+		return true, nil
 	}
 	// A rival deletes the raw chunk once it has done it.
 	if done, readErr := read[chunkMetadata](ctx, l.store, metadataKey); done != nil || readErr != nil {
