@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	// DefaultBlockBytes keeps a block, its spans and its vectors in a core's own cache.
+	// DefaultBlockBytes keeps a block in a core's own cache while it is mapped. Scanning alone is as fast with half or
+	// twice as much.
 	DefaultBlockBytes = 256 << 10
 	// Slack is the spare capacity that follows a block's bytes, so that a wide load may run past the last of them.
 	Slack = 128
