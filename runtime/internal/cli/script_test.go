@@ -1,0 +1,66 @@
+package cli_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/cupel-data/cupel/internal/laketest/generated"
+	"github.com/cupel-data/cupel/runtime"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"process": func() { runtime.Main(generated.Registry()) },
+		// changed is a later program, in which the amounts of orders have become decimals.
+		"changed": func() {
+			model, _ := generated.Registry().Lookup("priced_orders")
+			model.Name, model.Match, model.Silver.Table = "orders", []string{"orders/**"}, "orders"
+			runtime.Main(runtime.NewRegistry(model))
+		},
+	})
+}
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "count": count, "each": each},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+			return nil
+		},
+	})
+}
+
+// exits STATUS PROGRAM ARGS... is exec for a command that must exit with that status.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec(args[1], args[2:]...)
+	if exit := (*exec.ExitError)(nil); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// count N GLOB checks how many files match.
+func count(ts *testscript.TestScript, _ bool, args []string) {
+	matches, err := filepath.Glob(ts.MkAbs(args[1]))
+	if ts.Check(err); strconv.Itoa(len(matches)) != args[0] {
+		ts.Fatalf("%s matches %q, want %s files", args[1], matches, args[0])
+	}
+}
+
+// each FILE PROGRAM ARGS... runs the program with each line of the file as its last argument.
+func each(ts *testscript.TestScript, _ bool, args []string) {
+	lines, err := os.ReadFile(ts.MkAbs(args[0]))
+	ts.Check(err)
+	for line := range bytes.Lines(lines) {
+		ts.Check(ts.Exec(args[1], append(args[2:], strings.TrimSpace(string(line)))...))
+	}
+}
