@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
@@ -23,14 +24,19 @@ func (p position) after(text []byte) position {
 
 func (p position) String() string { return fmt.Sprintf("line %d, byte %d", p.line+1, p.offset+1) }
 
+// shownBytes is the most that a message quotes of the text at fault.
+const shownBytes = 8
+
 // refuse fails a document for a fault at text[offset], where text starts at p.
 func (p position) refuse(fault jsontext.Fault, text []byte, offset int, request feed.Request) error {
 	where := p.after(text[:offset])
 	if fault == jsontext.TooDeep {
 		return feed.TooDeep("the value at "+where.String(), request.Limits().Nesting)
 	}
-	// How much text follows the fault depends on the blocks, so only its first character is shown.
+	// How much text follows the fault depends on the blocks, so only a character or a short word is shown.
 	_, size := utf8.DecodeRune(text[offset:])
+	rest := text[offset:min(offset+shownBytes, len(text))]
+	size = max(size, len(rest)-len(bytes.TrimLeftFunc(rest, unicode.IsLetter)))
 	return feed.Refuse("not valid JSON at %v: %s", where, jsontext.Describe(fault, text[:offset+size], offset))
 }
 
@@ -131,7 +137,7 @@ func (d *document) fill(f *frame) error {
 	f.text = text[:len(text)+n]
 	used := 0
 	for d.err == nil {
-		if used = jsontext.SkipSpace(f.text, used); used == len(f.text) {
+		if used = jsontext.SkipSpace(f.text, used); used == len(f.text) || len(f.text)-used < shownBytes && !d.ended {
 			break
 		}
 		var end int
@@ -211,12 +217,8 @@ func (d *document) page(f *frame, i int, path string) (int, error) {
 }
 
 func (d *document) top(f *frame, i int) (int, error) {
-	if rest := f.text[i:]; rest[0] == byteOrderMark[0] {
-		if bytes.HasPrefix(rest, []byte(byteOrderMark)) {
-			return i + len(byteOrderMark), nil
-		} else if len(rest) < len(byteOrderMark) && !d.ended {
-			return i, nil
-		}
+	if bytes.HasPrefix(f.text[i:], []byte(byteOrderMark)) {
+		return i + len(byteOrderMark), nil
 	}
 	path := d.request.Source.Records
 	switch {
@@ -304,8 +306,8 @@ func (d *document) token(text []byte, start, end int, fault jsontext.Fault) (who
 			advice = " (if it wraps the records, name their key in source.records)"
 		}
 		return false, feed.RecordTooLong(fmt.Sprintf("the value at %v%s", d.at.after(text[:start]), advice), d.recordBytes)
-	case len(text)-end < utf8.UTFMax && !d.ended:
-		// A number may go on, and a message shows the whole character at fault.
+	case len(text)-end < shownBytes && !d.ended:
+		// A number may go on, and a message shows the text at fault.
 		return false, nil
 	case fault != jsontext.OK:
 		return false, d.refuse(fault, text, end)
