@@ -26,6 +26,9 @@ func newDigest(file feed.File) *digest {
 	return &digest{stream: stream, hash: xxh3.New()}
 }
 
+// Digest returns what a Reader's Digest would, without reading the file's records.
+func Digest(file feed.File) (string, error) { return newDigest(file).sum() }
+
 func (d *digest) Read(buf []byte) (n int, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

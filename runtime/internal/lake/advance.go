@@ -39,6 +39,8 @@ func (l *Lake) deliver(ctx context.Context, j job, staged bool, recovered map[ru
 			case !now.sameVersion(d):
 				d = now
 				continue
+			case s.withheld(d):
+				return Result{Left: errUnloaded}
 			}
 			if result, ok := l.answerClosed(ctx, job{model, d}, s, recovered[s.closed.runName]); ok {
 				return result
@@ -108,6 +110,7 @@ func (l *Lake) conclude(ctx context.Context, r *run, p *plan) Result {
 	if err != nil {
 		return l.salvage(ctx, r, err)
 	}
+	r.mending().amend(v)
 	if v, err = l.decide(ctx, v); err != nil {
 		return Result{Err: err}
 	}

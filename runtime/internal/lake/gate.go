@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cupel-data/cupel/runtime/internal/checks"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
 )
@@ -142,7 +141,7 @@ func (l *Lake) judge(ctx context.Context, r *run, p *plan, chunks []*chunkMetada
 	if lateRepeats > 0 {
 		m.Metrics.Rules[metrics.UniqueRule] += lateRepeats
 	}
-	failed, warnings := checks.Judge(r.model, m.Metrics, repeats, r.Started)
+	failed, warnings := r.mending().judge(r, m.Metrics, repeats)
 	m.Warnings = append(m.Warnings, warnings...)
 	return append(failures, failed...), nil
 }

@@ -85,6 +85,8 @@ type supplier struct {
 	open     func(ctx context.Context) (Records, error)
 	state    func() (json.RawMessage, error)
 	replaces bool
+	// mending is set for a replay or a reload.
+	mending *mending
 }
 
 // place is a receipt's place in a history.

@@ -14,7 +14,8 @@
 //  8. close.go    mark the run closed and delete its staging
 //
 // Steps 5 to 8 need only the verdict, so any process can finish any decided run. The commands that drive the steps
-// are in run.go, stages.go and task.go; input.go sends records that come from no file the same way.
+// are in run.go, stages.go and task.go; input.go sends records that come from no file the same way, and
+// mend.go the replays, reloads and unloads.
 package lake
 
 import (
@@ -69,7 +70,7 @@ type Result struct {
 	Path string
 	// Manifest describes a finished run.
 	Manifest *Manifest
-	// Staged says what a stage did for a run that goes on.
+	// Staged says what a stage did for a run that goes on, or why a command needed no run.
 	Staged string
 	// Left says why the file stays where it is.
 	Left error

@@ -16,6 +16,7 @@ const (
 	Loaded    Status = "loaded"
 	Duplicate Status = "duplicate"
 	Failed    Status = "failed"
+	Unloaded  Status = "unloaded"
 )
 
 // abandoned is the outcome of a run that changed nothing and says nothing about its file, which was replaced,
@@ -48,6 +49,11 @@ type Manifest struct {
 	Digest string `json:"digest,omitempty"`
 	// DuplicateOf is the run that loaded the same bytes.
 	DuplicateOf string `json:"duplicate_of,omitempty"`
+	// Operation is Replay, Reload or Unload for a run that mends the delivery which the run DeliveryRunID brought.
+	Operation     string `json:"operation,omitempty"`
+	DeliveryRunID string `json:"delivery_run_id,omitempty"`
+	// RemovedRows counts the rows that a reload or unload took out.
+	RemovedRows int64 `json:"removed_rows,omitempty"`
 }
 
 // TableDir is the folder of the run's table.

@@ -23,6 +23,11 @@ type receipt struct {
 	Clears bool `json:"clears,omitempty"`
 	// State is the last that an Input gave.
 	State json.RawMessage `json:"state,omitempty"`
+	// Delivery is the run whose delivery a replay, reload or unload mends, and Pass the number of a reload.
+	Delivery string `json:"delivery_run_id,omitempty"`
+	Pass     int    `json:"pass,omitempty"`
+	// Withheld is the run that last answered for a file which stayed in the inbox when it was unloaded.
+	Withheld string `json:"withheld,omitempty"`
 }
 
 // delivered is the Operation of a file's arrival.

@@ -60,10 +60,10 @@ func (l *Lake) nextSchema(ctx context.Context, model *impl.Model) (*tableSchema,
 		return nil, 0, err
 	}
 	if schema == nil {
-		schema = &tableSchema{versioned: current, PartitionBy: append([]string{}, model.Silver.PartitionBy...)}
+		schema = newSchema(model)
 	} else if conflicts := schema.conflicts(model); len(conflicts) > 0 {
 		return nil, 0, mistakef("model %s %w %s: %s. Only a new nullable column can be added to a table: undo the "+
-			"change, or give the model a new `silver.table` and load its files again",
+			"change, rebuild the table with `process reload --model %[1]s`, or give the model a new `silver.table`",
 			model.Name, ErrSchema, table, strings.Join(conflicts, "; "))
 	}
 	if !schema.add(model) {
@@ -71,6 +71,11 @@ func (l *Lake) nextSchema(ctx context.Context, model *impl.Model) (*tableSchema,
 		return nil, 0, nil
 	}
 	return schema, number + 1, nil
+}
+
+// newSchema returns the schema of an empty table, to which the model's columns are still to be added.
+func newSchema(model *impl.Model) *tableSchema {
+	return &tableSchema{versioned: current, PartitionBy: append([]string{}, model.Silver.PartitionBy...)}
 }
 
 // conflicts lists the ways in which the model's files would disagree with those in the table.

@@ -63,7 +63,7 @@ func (l *Lake) chunkTasks(ctx context.Context) ([]Task, error) {
 		if err != nil {
 			return err
 		}
-		if s.settled(model, d) && routeOf(s.closed.runName, d, s.closed.Status, model.Source.AfterLoad).stays() {
+		if s.withheld(d) || s.settled(model, d) && routeOf(s.closed.runName, d, s.closed.Status, model.Source.AfterLoad).stays() {
 			return nil
 		}
 		if staged := open[s.next]; staged != nil {

@@ -115,7 +115,7 @@ func (v *verdict) load(head receipt, chunks []*chunkMetadata, replaces bool, rep
 func (v *verdict) receiptAfter(head receipt) *receipt {
 	next := &receipt{
 		versioned: current, Number: head.Number + 1, runName: v.runName, Operation: delivered,
-		Path: v.Source.Path, Digest: v.Manifest.Digest, LoadedBy: v.ID, State: head.State,
+		Path: v.Source.Path, Digest: v.Manifest.Digest, LoadedBy: v.ID, State: head.State, Withheld: head.Withheld,
 	}
 	if v.state != nil {
 		next.State = v.state

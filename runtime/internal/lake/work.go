@@ -37,8 +37,7 @@ func (l *Lake) work(ctx context.Context, r *run, staged bool) (*plan, error) {
 		job.Source, output.earlier = records, earlier
 		if staged {
 			err = pipeline.Cut(ctx, job)
-		} else {
-			job.Seen = pipeline.NewSeen(r.model)
+		} else if job.Seen, err = l.seenBefore(ctx, r); err == nil {
 			err = pipeline.Run(ctx, job)
 		}
 		if err = output.end(err); err != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/unique"
 )
 
@@ -60,6 +61,19 @@ func (s *Seen) admit(keys []unique.Key, repeats []int64) bool {
 		}
 	}
 	return true
+}
+
+// Add takes note of rows that were loaded before. vectors are by the model's fields, of which only the keys are read.
+func (s *Seen) Add(vectors []*column.Vector, rows int) {
+	var key unique.Key
+	var scratch []byte
+	for i, check := range s.checks {
+		fields := pick(vectors, check.fields)
+		for row := range rows {
+			key, scratch = unique.KeyOf(scratch, fields, row)
+			s.sets[i].Add(key)
+		}
+	}
 }
 
 const keyBytes = 12

@@ -1,0 +1,210 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/cupel-data/cupel/internal/source"
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// Replay loads those of a delivery's rejected records that its model now accepts. Whichever of the delivery's runs is
+// named, it reads the error files of the last, and writes what is still rejected to its own: so no record is read
+// again once it has been accepted.
+func (l *Lake) Replay(ctx context.Context, run string, dryRun bool) error {
+	return l.mendRun(ctx, run, dryRun, func(named *Manifest, g *ledger) Result {
+		model, h, err := l.replayable(named, g)
+		if err == nil {
+			err = l.admits(ctx, model)
+		}
+		if err != nil {
+			return Result{Err: err}
+		}
+		m, err := l.newMending(ctx, Replay, g, h)
+		if err != nil {
+			return Result{Err: err}
+		}
+		return l.replay(ctx, model, m, dryRun)
+	})
+}
+
+// replayable returns the model and the holding of a run, or says why it cannot be replayed and what to do instead.
+func (l *Lake) replayable(named *Manifest, g *ledger) (*impl.Model, *holding, error) {
+	model, known := l.config.Models.Lookup(named.DataSource)
+	h, unloadedBy := g.find(named.deliveryRun()), g.unloadedBy[named.deliveryRun()]
+	switch {
+	case unloadedBy != "":
+		return nil, nil, mistakef("run %s has taken this delivery out of the table; to have its rows again, deliver "+
+			"the whole file again", unloadedBy)
+	case h == nil:
+		return nil, nil, mistakef("the rows of run %s are no longer in the table; replay run %s, whose rows have taken "+
+			"their place", named.RunID, g.clearedBy)
+	case !slices.ContainsFunc(h.runs, func(r receipt) bool { return r.ID == named.RunID }):
+		return nil, nil, mistakef("the file has been reloaded since run %s; replay run %s, which did that",
+			named.RunID, h.runs[0].ID)
+	case !known:
+		return nil, nil, mistakef("this program has no model %s", named.DataSource)
+	case model.Silver.Table != named.Table:
+		return nil, nil, mistakef("run %s loaded table %s, but model %s now writes to %s; load the whole file there "+
+			"with `process run`", named.RunID, named.Table, model.Name, model.Silver.Table)
+	}
+	return model, h, nil
+}
+
+func (l *Lake) replay(ctx context.Context, model *impl.Model, m *mending, dryRun bool) Result {
+	last := m.latest().Manifest
+	if len(last.ErrorFiles) == 0 {
+		return Result{Staged: "nothing to replay: none of its records is rejected"}
+	}
+	files, err := l.errorFiles(ctx, last)
+	if err != nil {
+		return Result{Err: err}
+	}
+	layouts := declaredOver(last.Dialect, model.Source)
+	request := feed.Request{Source: model.Source, Fields: model.Fields}
+	for i := range layouts {
+		if _, err := source.NewDecoder(&layouts[i], request); err != nil {
+			return Result{Err: mistakef("model %s cannot read the rejected records of run %s: %w", model.Name, last.RunID, err)}
+		}
+	}
+	from := &supplier{mending: m, open: func(ctx context.Context) (Records, error) {
+		return &rejected{ctx: ctx, store: l.store, files: files, layouts: layouts, request: request}, nil
+	}}
+	d := m.source(m.runs[0].route().to)
+
+	// The same model may yet accept a record, through a Go function or the date. If it accepts none, a run would only
+	// copy the error files.
+	if last.ModelFingerprint == model.Fingerprint {
+		tried := l.mendWith(ctx, model, d, from, true)
+		if tried.Manifest == nil {
+			return tried
+		}
+		if n := tried.Manifest.Metrics; tried.Manifest.Status == Loaded && n.Rejected == n.Read {
+			return Result{Staged: fmt.Sprintf("nothing to replay: model %s has not changed since run %s, and still "+
+				"rejects %s", model.Name, last.RunID, count(int(n.Read), "record"))}
+		}
+	}
+	return l.mendWith(ctx, model, d, from, dryRun)
+}
+
+func (l *Lake) errorFiles(ctx context.Context, m *Manifest) ([]store.Object, error) {
+	files := make([]store.Object, len(m.ErrorFiles))
+	return files, l.fanOut(ctx, len(files), func(ctx context.Context, i int) (err error) {
+		if files[i], err = l.store.Stat(ctx, m.ErrorFiles[i]); errors.Is(err, store.ErrNotFound) {
+			return mistakef("the error file %s is gone; `process reload --model %s` reads the whole source again",
+				l.URL(m.ErrorFiles[i]), m.DataSource)
+		}
+		return err
+	})
+}
+
+// declaredOver returns a dialect's layouts, with the number marks that a model declares in place of those settled.
+// The rest of a dialect says where records and cells begin, which cannot change for some records alone.
+func declaredOver(dialect Dialect, declared impl.Source) []feed.Layout {
+	layouts := slices.Clone(dialect.Members)
+	if len(layouts) == 0 && dialect.Layout != nil {
+		layouts = []feed.Layout{*dialect.Layout}
+	}
+	otherMark := map[string]string{".": ",", ",": "."}
+	for i := range layouts {
+		layout := &layouts[i]
+		if declared.Thousands != "" {
+			layout.Thousands = declared.Thousands
+			if mark, ok := otherMark[declared.Thousands]; ok {
+				layout.Decimal = mark
+			}
+		}
+		if declared.Decimal != "" {
+			if layout.Decimal = declared.Decimal; layout.Thousands == declared.Decimal {
+				layout.Thousands = ""
+			}
+		}
+	}
+	return layouts
+}
+
+// rejected reads a run's error files, one after another, as the records of one delivery.
+type rejected struct {
+	ctx     context.Context
+	store   store.Store
+	layouts []feed.Layout
+	request feed.Request
+
+	// mu is held while a block is read, since its position depends on the sizes of all before it.
+	mu      sync.Mutex
+	files   []store.Object // not yet opened
+	file    store.Reader
+	stored  *source.Stored
+	blocks  int
+	records int64
+	err     error
+}
+
+// Next implements Records. Positions have no gaps, so that chunks have none, while each record keeps its number.
+func (r *rejected) Next(b *feed.Block) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err == nil {
+		r.err = r.read(b)
+	}
+	if r.err != nil {
+		return r.err
+	}
+	numbers := make([]int64, b.Count)
+	for i := range numbers {
+		numbers[i] = b.RowNumber(i)
+	}
+	b.Seq, b.FirstRow, b.RowNumbers = r.blocks, r.records+1, numbers
+	r.blocks, r.records = r.blocks+1, r.records+int64(b.Count)
+	return nil
+}
+
+func (r *rejected) read(b *feed.Block) error {
+	for {
+		if r.stored != nil {
+			if err := r.stored.Next(b); !feed.AtEnd(err) {
+				return err
+			}
+		}
+		if err := r.Close(); err != nil {
+			return err
+		}
+		if len(r.files) == 0 {
+			return io.EOF
+		}
+		object := r.files[0]
+		r.files = r.files[1:]
+		file, err := r.store.Open(r.ctx, object)
+		if err != nil {
+			return err
+		}
+		r.file = file
+		if r.stored, err = source.OpenStored(feedFile(object.Key, object.Size, file), r.layouts, r.request); err != nil {
+			return err
+		}
+	}
+}
+
+// Layouts implements Records.
+func (r *rejected) Layouts() []feed.Layout { return r.layouts }
+
+// Digest implements Records. The manifest gets that of the source.
+func (r *rejected) Digest() (string, error) { return "", nil }
+
+// Close closes the file that is being read.
+func (r *rejected) Close() (err error) {
+	if r.stored != nil {
+		err = r.stored.Close()
+	}
+	if r.file != nil {
+		err = errors.Join(err, r.file.Close())
+	}
+	r.stored, r.file = nil, nil
+	return err
+}

@@ -1,0 +1,85 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// errUnloaded is the Left of a file that was in the inbox when its rows were taken out.
+var errUnloaded = errors.New("it was unloaded; delete it or, to load it again, touch it or name it to `process run`")
+
+// Unload takes the delivery of a run out of its table, with all that was replayed of it. It needs no model.
+func (l *Lake) Unload(ctx context.Context, run string, dryRun bool) error {
+	return l.mendRun(ctx, run, dryRun, func(named *Manifest, g *ledger) Result {
+		h, unloadedBy := g.find(named.deliveryRun()), g.unloadedBy[named.deliveryRun()]
+		switch {
+		case unloadedBy != "":
+			return Result{Staged: "nothing to unload: run " + unloadedBy + " has taken it out"}
+		case h == nil:
+			return Result{Err: mistakef("the rows of run %s are no longer in the table; those of run %s have taken "+
+				"their place", named.RunID, g.clearedBy)}
+		case named.Operation == Replay:
+			return Result{Err: mistakef("run %s is a replay, whose rows go only with the rest of their delivery; to "+
+				"take out all of that, unload run %s", named.RunID, named.DeliveryRunID)}
+		}
+		m, err := l.newMending(ctx, Unload, g, h)
+		if err == nil {
+			m.withheld, err = l.lingering(ctx, m)
+		}
+		if err != nil {
+			return Result{Err: err}
+		}
+		return l.unload(ctx, m, dryRun)
+	})
+}
+
+func (l *Lake) unload(ctx context.Context, m *mending, dryRun bool) Result {
+	model, d := m.namesake(), m.source("")
+	if dryRun {
+		r := &run{opening: opening{Source: d, Started: l.now()}, model: model}
+		return Result{Manifest: m.foresee(r.newVerdict(&plan{}), nil)}
+	}
+	// There are no records to work on or to judge. The gate is the claim, which only the next receipt can win.
+	return l.follow(ctx, model, d, m.ledger.head.Number, func(r *run) Result {
+		v, loaded := r.newVerdict(&plan{}), m.runs[0].Change
+		v.Claim, v.Change = v.receiptAfter(m.ledger.head), change{Table: loaded.Table, Format: loaded.Format}
+		m.amend(v)
+		v, err := l.decide(ctx, v)
+		if err != nil {
+			return Result{Err: err}
+		}
+		return l.outcome(ctx, v)
+	})
+}
+
+// namesake stands in for the model of a delivery, where only its name and table matter.
+func (m *mending) namesake() *impl.Model {
+	return &impl.Model{Name: m.first.Model, Silver: impl.Silver{Table: m.first.Manifest.Table}}
+}
+
+// lingering returns the run that answers for the delivery's file, if that is still in the inbox.
+func (l *Lake) lingering(ctx context.Context, m *mending) (string, error) {
+	if m.first.Source.Follows != nil || !strings.HasPrefix(m.first.Source.Path, inboxDir) {
+		return "", nil
+	}
+	d, err := l.latest(ctx, delivery{Path: m.first.Source.Path})
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	s, err := l.stand(ctx, m.namesake(), d)
+	if s.closed == nil || s.closed.LoadedBy != m.first.ID {
+		return "", err
+	}
+	return s.closed.ID, err
+}
+
+// withheld reports whether a file has only stayed in the inbox since it was unloaded, and so is no new delivery.
+func (s standing) withheld(d delivery) bool {
+	return !d.Named && s.closed != nil && s.closed.ID == s.head.Withheld
+}
