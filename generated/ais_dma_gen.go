@@ -31,9 +31,9 @@ type AisDma struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [AisDma.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [AisDma.Validate] to learn whether the
+// record would be loaded.
 func (r *AisDma) FromRawRecord(raw record.RawRecord) error {
 	return aisDmaPool.Read(raw, r.bind)
 }
@@ -67,7 +67,7 @@ var aisDmaModel = impl.Model{
 	Name:        "ais_dma",
 	Description: "Vessel positions from the Danish Maritime Authority.",
 	Group:       "ais",
-	Fingerprint: "5de51f993ee7c097",
+	Fingerprint: "2ce1d8d3394075b8",
 	Match:       []string{"**/aisdk*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -31,9 +31,9 @@ type AisNoaa struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [AisNoaa.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [AisNoaa.Validate] to learn whether
+// the record would be loaded.
 func (r *AisNoaa) FromRawRecord(raw record.RawRecord) error {
 	return aisNoaaPool.Read(raw, r.bind)
 }
@@ -67,7 +67,7 @@ var aisNoaaModel = impl.Model{
 	Name:        "ais_noaa",
 	Description: "Vessel positions in US waters, from NOAA's MarineCadastre.",
 	Group:       "ais",
-	Fingerprint: "e216a7aa2e9cb9de",
+	Fingerprint: "e5aa81b1e05ec184",
 	Match:       []string{"**/AIS_*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -49,9 +49,9 @@ type CompaniesOfficers struct {
 	AppointedOn record.Null[record.Date] `json:"appointed_on"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Companies.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Companies.Validate] to learn whether
+// the record would be loaded.
 func (r *Companies) FromRawRecord(raw record.RawRecord) error {
 	return companiesPool.Read(raw, r.bind)
 }
@@ -94,7 +94,7 @@ var companiesSchema = sync.OnceValue(func() *arrow.Schema {
 var companiesModel = impl.Model{
 	Name:        "companies",
 	Description: "Company records, one JSON object each.",
-	Fingerprint: "f6d56da0fc44f5ac",
+	Fingerprint: "8be0733cb3dd7b85",
 	Match:       []string{"companies/{registry}/*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

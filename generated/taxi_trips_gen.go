@@ -43,9 +43,9 @@ type TaxiTrips struct {
 	PickupMonth record.Null[string] `json:"pickup_month"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [TaxiTrips.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [TaxiTrips.Validate] to learn whether
+// the record would be loaded.
 func (r *TaxiTrips) FromRawRecord(raw record.RawRecord) error {
 	return taxiTripsPool.Read(raw, r.bind)
 }
@@ -84,7 +84,7 @@ var taxiTripsSchema = sync.OnceValue(func() *arrow.Schema {
 var taxiTripsModel = impl.Model{
 	Name:        "taxi_trips",
 	Description: "Yellow cab trips from New York City's Taxi and Limousine Commission.",
-	Fingerprint: "8f905452611df77e",
+	Fingerprint: "66285600fed0d614",
 	Match:       []string{"**/yellow_tripdata_*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

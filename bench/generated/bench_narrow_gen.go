@@ -29,9 +29,9 @@ type BenchNarrow struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchNarrow.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchNarrow.Validate] to learn
+// whether the record would be loaded.
 func (r *BenchNarrow) FromRawRecord(raw record.RawRecord) error {
 	return benchNarrowPool.Read(raw, r.bind)
 }
@@ -63,7 +63,7 @@ var benchNarrowSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchNarrowModel = impl.Model{
 	Name:        "bench_narrow",
-	Fingerprint: "55e403c9e57d9ef5",
+	Fingerprint: "268c637b8990596e",
 	Match:       []string{"bench_narrow/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -31,9 +31,9 @@ type BenchRules struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchRules.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchRules.Validate] to learn whether
+// the record would be loaded.
 func (r *BenchRules) FromRawRecord(raw record.RawRecord) error {
 	return benchRulesPool.Read(raw, r.bind)
 }
@@ -66,7 +66,7 @@ var benchRulesSchema = sync.OnceValue(func() *arrow.Schema {
 var benchRulesModel = impl.Model{
 	Name:        "bench_rules",
 	Description: "The narrow model with ten ordinary rules, which nearly every row passes.",
-	Fingerprint: "3940318419cddd7d",
+	Fingerprint: "6556f64df4b5f872",
 	Match:       []string{"bench_rules/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

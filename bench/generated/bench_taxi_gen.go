@@ -33,9 +33,9 @@ type BenchTaxi struct {
 	Remark      record.Null[string]         `json:"remark"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchTaxi.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchTaxi.Validate] to learn whether
+// the record would be loaded.
 func (r *BenchTaxi) FromRawRecord(raw record.RawRecord) error {
 	return benchTaxiPool.Read(raw, r.bind)
 }
@@ -71,7 +71,7 @@ var benchTaxiSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchTaxiModel = impl.Model{
 	Name:        "bench_taxi",
-	Fingerprint: "a0c159a43a1a75a1",
+	Fingerprint: "5b3b82e951b11b22",
 	Match:       []string{"bench_taxi/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -45,9 +45,9 @@ type BenchWide struct {
 	D                          record.Null[int32]     `json:"d"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchWide.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchWide.Validate] to learn whether
+// the record would be loaded.
 func (r *BenchWide) FromRawRecord(raw record.RawRecord) error {
 	return benchWidePool.Read(raw, r.bind)
 }
@@ -96,7 +96,7 @@ var benchWideSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchWideModel = impl.Model{
 	Name:        "bench_wide",
-	Fingerprint: "70af842723973052",
+	Fingerprint: "a4e6fb3aaab62193",
 	Match:       []string{"bench_wide/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -90,7 +90,7 @@ func Agree(model *impl.Model, r Record, rows []Row) ([]Outcome, error) {
 		if err == nil {
 			err = r.Validate()
 		}
-		problem := compareVerdict(model, outcomes[i], err)
+		problem := compareVerdict(outcomes[i], err)
 		if problem == nil && err == nil {
 			problem = errors.Join(compareValues(model, outcomes[i], r), findNull(model.Fields, batch.Vectors, i))
 		}
@@ -101,28 +101,19 @@ func Agree(model *impl.Model, r Record, rows []Row) ([]Outcome, error) {
 	return outcomes, nil
 }
 
-func compareVerdict(model *impl.Model, o Outcome, err error) error {
+func compareVerdict(o Outcome, err error) error {
 	var violations record.Violations
 	switch {
 	case o.Fate == impl.Loaded && err == nil, o.Fate == impl.Filtered && errors.Is(err, record.ErrFiltered):
 		return nil
 	case o.Fate > impl.Filtered && errors.As(err, &violations):
-		// Validate is not told of a value that FromRawRecord could not read and was allowed to leave null.
-		forgiven := func(id string) bool {
-			i := slices.IndexFunc(model.Rules, func(rule impl.Rule) bool { return rule.ID == id })
-			return model.Rules[i].OnFail < impl.Drop && (strings.HasSuffix(id, ".parse") || strings.HasSuffix(id, ".expr"))
+		got := make([]string, len(violations))
+		for i, v := range violations {
+			got[i] = v.Rule
 		}
-		var want, got []string
-		for _, rule := range model.Rules {
-			inBatch := func(v string) bool { return v == rule.ID || strings.HasPrefix(v, rule.ID+"=") }
-			if slices.ContainsFunc(o.Violations, inBatch) && !forgiven(rule.ID) {
-				want = append(want, rule.ID)
-			}
-			if slices.ContainsFunc(violations, func(v record.Violation) bool { return v.Rule == rule.ID }) && !forgiven(rule.ID) {
-				got = append(got, rule.ID)
-			}
-		}
-		if slices.Equal(want, got) {
+		// A struct spells a value as it is printed, and a batch as it was delivered.
+		sameRule := func(inBatch, rule string) bool { return inBatch == rule || strings.HasPrefix(inBatch, rule+"=") }
+		if slices.EqualFunc(o.Violations, got, sameRule) {
 			return nil
 		}
 	}

@@ -51,8 +51,8 @@ type Batch struct {
 
 	// fromStruct is set while the values are a struct's, which has no delivery behind it.
 	fromStruct bool
-	// lostInReading is set when a record was lost for a reason that a struct of its values would not show.
-	lostInReading bool
+	// beyondStruct is set when a record has a fault that a struct of its values would not show.
+	beyondStruct bool
 
 	skips    []bool
 	sorted   []Violation
@@ -84,6 +84,8 @@ func newEnv(delivery *Delivery) *sqlfn.Env {
 }
 
 // Column returns the model's field at that position.
+//
+//go:noinline
 func (b *Batch) Column(index int) *Column { return b.columns[index] }
 
 // ruleIndex returns a rule's position in the model, or -1.
@@ -111,7 +113,7 @@ func (b *Batch) Map(records *Records) {
 }
 
 func (b *Batch) begin(records *Records) {
-	b.records, b.fromStruct, b.lostInReading = records, false, len(records.Malformed) > 0
+	b.records, b.fromStruct, b.beyondStruct = records, false, len(records.Malformed) > 0
 	b.Fates, b.settled = zeroed(b.Fates, records.Count), zeroed(b.settled, records.Count)
 	b.Violations, b.nullified = b.Violations[:0], b.nullified[:0]
 	b.Env.Reset(records.FirstRow, records.RowNumbers, &records.Rescued)

@@ -114,6 +114,7 @@ func (c *Column) markFailed(i int) {
 // about it; where the record is kept, SQL sees the null that will be stored.
 func (c *Column) fail(kind ruleKind, i int, message string) {
 	c.markFailed(i)
+	c.batch.beyondStruct = true
 	row, rule, text := c.record(i), c.rules[kind], ""
 	if c.cells != nil {
 		text = printable(c.cells.Text(i))
@@ -123,7 +124,7 @@ func (c *Column) fail(kind ruleKind, i int, message string) {
 		for c.parent != nil {
 			c = c.parent
 		}
-		c.unknown, c.batch.lostInReading = append(c.unknown, row), true
+		c.unknown = append(c.unknown, row)
 	}
 }
 

@@ -45,9 +45,7 @@ func (c *Condition) Unmet(row int) {
 	} else {
 		c.violate(row, "")
 	}
-	if c.readsDelivery && (c.isFilter || b.model.Rules[c.rule].OnFail >= Drop) {
-		b.lostInReading = true
-	}
+	b.beyondStruct = b.beyondStruct || c.readsDelivery
 }
 
 // Fail records a run-time error. The condition has no answer, so the record is rejected even by a rule that would
@@ -56,7 +54,7 @@ func (c *Condition) Fail(row int, message string) {
 	b := c.batch
 	c.violate(row, printable(message))
 	b.Fates[row] = max(b.Fates[row], Rejected)
-	b.lostInReading = b.lostInReading || c.readsDelivery
+	b.beyondStruct = b.beyondStruct || c.readsDelivery
 }
 
 func (c *Condition) violate(row int, message string) {

@@ -22,6 +22,8 @@ type splitter interface {
 }
 
 // Parse reads a top-level column, and all that is nested in it, from the batch's records.
+//
+//go:noinline
 func (c *Column) Parse() { c.parse(&c.batch.records.Columns[c.index]) }
 
 func (c *Column) parse(cells *column.Cells) {

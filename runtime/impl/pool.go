@@ -48,7 +48,7 @@ func (p *Pool) Read(raw record.RawRecord, fields func(*bind.Cursor)) error {
 	s.cursor.Load(s.Vectors, 0, fields)
 	s.mapper.Check()
 	s.finish()
-	if !s.lostInReading {
+	if !s.beyondStruct {
 		return nil
 	}
 	return s.verdict()

@@ -107,9 +107,8 @@ func valueSchema(f *ir.Field, t column.Type, nullable bool) *jsonschema.Schema {
 
 func flatSchema(t column.Type) *jsonschema.Schema {
 	integerUpTo := func(most int64) *jsonschema.Schema {
-		return &jsonschema.Schema{
-			Type: "integer", Minimum: json.Number(strconv.FormatInt(-most-1, 10)), Maximum: json.Number(strconv.FormatInt(most, 10)),
-		}
+		low, high := strconv.FormatInt(-most-1, 10), strconv.FormatInt(most, 10)
+		return &jsonschema.Schema{Type: "integer", Minimum: json.Number(low), Maximum: json.Number(high)}
 	}
 	switch t.Kind {
 	case column.Bool:

@@ -11,8 +11,8 @@ import (
 func (u *unit) emitMethods(file *jen.File) {
 	pool := u.stem + "Pool"
 	declare(file,
-		comment("FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one "+
-			"is missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call ["+u.GoName+
+		comment("FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show "+
+			"why, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call ["+u.GoName+
 			".Validate] to learn whether the record would be loaded."),
 		method(u.GoName, "FromRawRecord").Params(jen.Id("raw").Qual(recordPkg, "RawRecord")).Error().Block(
 			jen.Return(jen.Id(pool).Dot("Read").Call(jen.Id("raw"), jen.Id("r").Dot("bind"))),

@@ -28,9 +28,9 @@ type Actions struct {
 	Patched  record.Null[int32]  `json:"patched"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Actions.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Actions.Validate] to learn whether
+// the record would be loaded.
 func (r *Actions) FromRawRecord(raw record.RawRecord) error {
 	return actionsPool.Read(raw, r.bind)
 }
@@ -62,7 +62,7 @@ var actionsSchema = sync.OnceValue(func() *arrow.Schema {
 
 var actionsModel = impl.Model{
 	Name:        "actions",
-	Fingerprint: "8965a5bb9595c2fa",
+	Fingerprint: "54fbe6716d378fd9",
 	Match:       []string{"actions/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -29,9 +29,9 @@ type Derived struct {
 	Extra    record.Null[string]   `json:"extra"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Derived.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Derived.Validate] to learn whether
+// the record would be loaded.
 func (r *Derived) FromRawRecord(raw record.RawRecord) error {
 	return derivedPool.Read(raw, r.bind)
 }
@@ -62,7 +62,7 @@ var derivedSchema = sync.OnceValue(func() *arrow.Schema {
 
 var derivedModel = impl.Model{
 	Name:        "derived",
-	Fingerprint: "cf155f620ee32078",
+	Fingerprint: "ce816ed40697ea16",
 	Match:       []string{"{region}/*"},
 	Source: impl.Source{
 		UnknownColumns: "rescue",

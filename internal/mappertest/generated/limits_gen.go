@@ -34,9 +34,9 @@ type Limits struct {
 	Agreed  record.Null[bool]           `json:"agreed"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Limits.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Limits.Validate] to learn whether the
+// record would be loaded.
 func (r *Limits) FromRawRecord(raw record.RawRecord) error {
 	return limitsPool.Read(raw, r.bind)
 }
@@ -73,7 +73,7 @@ var limitsSchema = sync.OnceValue(func() *arrow.Schema {
 
 var limitsModel = impl.Model{
 	Name:        "limits",
-	Fingerprint: "640be5db25a198c5",
+	Fingerprint: "a3335a41dc3f8d07",
 	Match:       []string{"limits/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -51,9 +51,9 @@ type NestedSummary struct {
 	Rows record.Null[int32]  `json:"rows"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Nested.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Nested.Validate] to learn whether the
+// record would be loaded.
 func (r *Nested) FromRawRecord(raw record.RawRecord) error {
 	return nestedPool.Read(raw, r.bind)
 }
@@ -96,7 +96,7 @@ var nestedSchema = sync.OnceValue(func() *arrow.Schema {
 
 var nestedModel = impl.Model{
 	Name:        "nested",
-	Fingerprint: "b5c955b69031273c",
+	Fingerprint: "6acb14a2d2c9b3a9",
 	Match:       []string{"nested/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

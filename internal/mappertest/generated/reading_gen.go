@@ -33,9 +33,9 @@ type Reading struct {
 	Label   string                      `json:"label"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Reading.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Reading.Validate] to learn whether
+// the record would be loaded.
 func (r *Reading) FromRawRecord(raw record.RawRecord) error {
 	return readingPool.Read(raw, r.bind)
 }
@@ -71,7 +71,7 @@ var readingSchema = sync.OnceValue(func() *arrow.Schema {
 
 var readingModel = impl.Model{
 	Name:        "reading",
-	Fingerprint: "2df5fe30a6fe23e1",
+	Fingerprint: "d7fc7f34101cb7e5",
 	Match:       []string{"reading/**"},
 	Source: impl.Source{
 		Nulls:          []string{"-"},

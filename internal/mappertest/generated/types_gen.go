@@ -35,9 +35,9 @@ type Types struct {
 	Clock   record.Null[time.Time]      `json:"clock"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Types.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Types.Validate] to learn whether the
+// record would be loaded.
 func (r *Types) FromRawRecord(raw record.RawRecord) error {
 	return typesPool.Read(raw, r.bind)
 }
@@ -74,7 +74,7 @@ var typesSchema = sync.OnceValue(func() *arrow.Schema {
 var typesModel = impl.Model{
 	Name:        "types",
 	Description: "Every flat type, with \"quotes\", `backquotes`, */ and\n+build ignore",
-	Fingerprint: "09e6524e30785879",
+	Fingerprint: "249e5853c2b3f9a9",
 	Match:       []string{"types/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",
