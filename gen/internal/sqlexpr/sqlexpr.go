@@ -1,47 +1,29 @@
 package sqlexpr
 
 import (
+	"cmp"
+
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/sqlexpr/check"
+	"github.com/cupel-data/cupel/gen/internal/sqlexpr/gocode"
+	"github.com/cupel-data/cupel/gen/internal/sqlexpr/syntax"
+	"github.com/cupel-data/cupel/gen/internal/sqlexpr/typed"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
-// Scope is what an expression may name. Names match in any case, and an exact match wins.
-type Scope struct {
-	Fields []Field
-	// Captures are the names under _path.
-	Captures  []string
-	Functions []Function
-	// Nesting limits how deeply an expression nests. Zero means 256.
-	Nesting int
-}
+type (
+	// Scope is what an expression may name: Fields, the Captures under _path and users' Functions; and its Nesting limit.
+	Scope = check.Scope
+	// Field is a column that SQL may read.
+	Field = check.Field
+	// Function is a user's Go function.
+	Function = check.Function
+	// Error is a mistake in an expression: a Message, and the Offset in bytes of the token at fault.
+	Error = syntax.Error
+)
 
-// Field is a column that SQL may read.
-type Field struct {
-	Name string
-	Type column.Type
-	// NotNull promises that the field is not null in any row for which the expression is evaluated.
-	NotNull bool
-}
-
-// Function is a user's Go function.
-type Function struct {
-	Name    string // in SQL
-	Package string // import path
-	Func    string // in Go
-	Args    []column.Type
-	Returns column.Type
-}
-
-// Check reports why SQL could not call f: its name is taken or cannot be spelled, or a type cannot be passed.
-func (f Function) Check() error { return nil }
-
-// Error is a mistake in an expression.
-type Error struct {
-	// Offset is the position, in bytes, of the token at fault.
-	Offset  int
-	Message string
-}
+const defaultNesting = 256
 
 // Host is what emitted statements need from the code around them.
 type Host struct {
@@ -59,42 +41,62 @@ type Host struct {
 }
 
 // Expr is a checked expression.
-type Expr struct{}
+type Expr struct{ checked check.Result }
 
 // Compile parses and checks an expression.
 func Compile(src string, scope Scope) (*Expr, []Error) {
-	return nil, []Error{{Message: "SQL is not built yet"}}
+	tree, err := syntax.Parse(src, cmp.Or(scope.Nesting, defaultNesting))
+	if err != nil {
+		return nil, []Error{*err}
+	}
+	checked, errs := check.Check(tree, &scope)
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	return &Expr{checked}, nil
 }
 
 // Type returns the type of the result. That of a bare NULL is column.Void.
-func (e *Expr) Type() column.Type { return column.Type{} }
+func (e *Expr) Type() column.Type { return e.checked.Root.Type.Type }
 
 // Fields lists the fields that e names, as ascending indexes of Scope.Fields.
-func (e *Expr) Fields() []int { return nil }
+func (e *Expr) Fields() []int { return e.checked.Fields }
 
 // IsConstant reports whether e has the same value for every row of every delivery.
-func (e *Expr) IsConstant() bool { return false }
+func (e *Expr) IsConstant() bool {
+	return len(e.Fields()) == 0 && !e.ReadsPseudoColumns() && !e.checked.ReadsClock
+}
 
 // IsPredicate reports whether e is a condition: its type is bool.
-func (e *Expr) IsPredicate() bool { return false }
+func (e *Expr) IsPredicate() bool { return e.Type().Kind == column.Bool }
 
 // PseudoColumns lists which of _path, _metadata, _row, _run_id, _loaded_at and _rescued_data e reads.
-func (e *Expr) PseudoColumns() []string { return nil }
+func (e *Expr) PseudoColumns() []string { return e.checked.PseudoColumns }
 
 // ReadsPseudoColumns reports whether e reads any pseudo-column.
 func (e *Expr) ReadsPseudoColumns() bool { return len(e.PseudoColumns()) > 0 }
 
 // Nullable reports whether the result can be null, errors aside.
-func (e *Expr) Nullable() bool { return true }
+func (e *Expr) Nullable() bool { return e.checked.Root.Nullable }
 
 // CanFail reports whether evaluating e can end in a run-time error.
-func (e *Expr) CanFail() bool { return true }
+func (e *Expr) CanFail() bool { return e.checked.Root.CanFail }
 
 // AssignTo returns e converted for storing in a field of type t, or says why it cannot be stored there.
-func (e *Expr) AssignTo(t column.Type) (*Expr, error) { return e, nil }
+func (e *Expr) AssignTo(t column.Type) (*Expr, error) {
+	checked, err := check.Assign(e.checked, typed.Type{Type: t})
+	if err != nil {
+		return nil, err
+	}
+	return &Expr{checked}, nil
+}
 
 // EmitUnless returns statements that evaluate a predicate, and run then if it is FALSE or NULL.
-func (e *Expr) EmitUnless(host Host, then ...jen.Code) []jen.Code { return nil }
+func (e *Expr) EmitUnless(host Host, then ...jen.Code) []jen.Code {
+	return gocode.Unless(gocode.Host(host), e.checked.Root, then)
+}
 
 // EmitStore returns statements that evaluate e and store the result in dst, a *column.Vector of e's type.
-func (e *Expr) EmitStore(host Host, dst jen.Code) []jen.Code { return nil }
+func (e *Expr) EmitStore(host Host, dst jen.Code) []jen.Code {
+	return gocode.Store(gocode.Host(host), e.checked.Root, dst)
+}

@@ -1,0 +1,182 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/gen/internal/nearmiss"
+	"github.com/cupel-data/cupel/gen/internal/sqlexpr/syntax"
+	"github.com/cupel-data/cupel/gen/internal/sqlexpr/typed"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
+)
+
+// Scope is what an expression may name. Names match in any case, and an exact match wins.
+type Scope struct {
+	Fields []Field
+	// Captures are the names under _path.
+	Captures  []string
+	Functions []Function
+	// Nesting limits how deeply an expression nests. Zero means 256.
+	Nesting int
+}
+
+// Field is a column that SQL may read.
+type Field struct {
+	Name string
+	Type column.Type
+	// NotNull promises that the field is not null in any row for which the expression is evaluated.
+	NotNull bool
+}
+
+// Function is a user's Go function.
+type Function struct {
+	Name    string // in SQL
+	Package string // import path
+	Func    string // in Go
+	Args    []column.Type
+	Returns column.Type
+}
+
+// Check reports why SQL could not call f: its name is taken or cannot be spelled, or a type cannot be passed.
+func (f Function) Check() error {
+	name := strings.ToLower(f.Name)
+	if _, taken := byName[name]; taken || name == "cast" || name == "try_cast" || name == "extract" {
+		return fmt.Errorf("%s is a function of SQL already: choose another name", f.Name)
+	}
+	if !syntax.IsWord(name) {
+		return fmt.Errorf("SQL cannot call %q: a function's name is letters, digits and underscores, and no keyword", f.Name)
+	}
+	for _, t := range append([]column.Type{f.Returns}, f.Args...) {
+		if t.Kind.IsNested() {
+			return fmt.Errorf("a Go function takes and returns flat types, not %s: pass its members or elements", t)
+		}
+	}
+	return nil
+}
+
+func (c *checker) findFunction(name string) (Entry, bool) {
+	for _, f := range c.scope.Functions {
+		if strings.ToLower(f.Name) == name && f.Check() == nil {
+			return f.entry(), true
+		}
+	}
+	entry, found := byName[name]
+	return entry, found
+}
+
+func (f Function) entry() Entry {
+	params := make([]string, len(f.Args))
+	for i, t := range f.Args {
+		params[i] = t.String()
+	}
+	usage := f.Name + "(" + strings.Join(params, ", ") + ")"
+	return Entry{Usage: usage, least: len(params), most: len(params), lower: func(c *checker, args []*typed.Node) *typed.Node {
+		for i, t := range f.Args {
+			args[i] = c.coerce(args[i], typed.Type{Type: t})
+		}
+		return strict(typed.Node{
+			Op: typed.User, Type: typed.Type{Type: f.Returns}, Args: args,
+			Name: f.Name, Func: &typed.Func{Package: f.Package, Name: f.Func},
+		})
+	}}
+}
+
+// elsewhere says what to write for the functions of other dialects, and for those of Spark's that users reach for.
+var elsewhere = map[string]string{
+	"strlen": "length", "strpos": "instr", "locate": "instr", "position": "instr", "charindex": "instr",
+	"log": "ln", "strftime": "date_format", "to_char": "date_format", "strptime": "to_timestamp", "trunc": "date_trunc",
+	"iif": "if", "iff": "if", "array_length": "size", "json_extract": "get_json_object", "from_json": "get_json_object",
+	"getdate": "current_timestamp", "today": "current_date", "starts_with": "startswith", "ends_with": "endswith",
+}
+
+func (c *checker) unknownFunction(name string) *typed.Node {
+	if slices.Contains([]string{"count", "sum", "avg", "min", "max", "first", "last", "lag", "lead"}, name) {
+		return c.errorf("%s is not supported: an expression sees one row at a time", name)
+	}
+	var names []string
+	for _, f := range c.scope.Functions {
+		names = append(names, f.Name)
+	}
+	for _, known := range slices.Sorted(maps.Keys(byName)) {
+		if syntax.IsWord(known) && known == strings.ToLower(known) {
+			names = append(names, known)
+		}
+	}
+	hint := nearmiss.DidYouMean(cmp.Or(elsewhere[name], name), append(names, "cast", "try_cast"))
+	return c.errorf("unknown function %q%s", name, cmp.Or(hint, "; docs/sql.md lists them, and `functions` adds your own"))
+}
+
+// find returns the index of a name, or -1 after a mistake or when there is no such name.
+func (c *checker) find(name string, names []string) int {
+	if i := slices.Index(names, name); i >= 0 {
+		return i
+	}
+	alike := func(other string) bool { return strings.EqualFold(name, other) }
+	i := slices.IndexFunc(names, alike)
+	if j := slices.IndexFunc(names[i+1:], alike); i >= 0 && j >= 0 {
+		c.errorf("%q could be %q or %q: spell it as one of them", name, names[i], names[i+1+j])
+	}
+	return i
+}
+
+var pseudoColumns = []string{"_path", "_metadata", "_row", "_run_id", "_loaded_at", "_rescued_data"}
+
+func (c *checker) resolve(name string) *typed.Node {
+	names := make([]string, len(c.scope.Fields))
+	for i, f := range c.scope.Fields {
+		names[i] = f.Name
+	}
+	if i := c.find(name, names); i >= 0 {
+		f := c.scope.Fields[i]
+		c.Fields = append(c.Fields, i)
+		return typed.New(typed.Node{Op: typed.Field, Type: typed.Type{Type: f.Type}, Index: i, Nullable: !f.NotNull})
+	}
+	switch lower := strings.ToLower(name); {
+	case slices.Contains(pseudoColumns, lower):
+		c.PseudoColumns = append(c.PseudoColumns, lower)
+		return c.pseudoColumn(lower)
+	case lower == "current_date" || lower == "current_timestamp":
+		return byName[lower].lower(c, nil)
+	}
+	return c.errorf("unknown field %q%s", name, nearmiss.DidYouMean(name, append(names, pseudoColumns...)))
+}
+
+func envItem(name string, t typed.Type) *typed.Node {
+	return typed.New(typed.Node{Op: typed.EnvItem, Type: t, Name: name})
+}
+
+func (c *checker) pseudoColumn(name string) *typed.Node {
+	row := typed.New(typed.Node{Op: typed.Row})
+	switch name {
+	case "_row":
+		return unfailing(typed.Int64, (*sqlfn.Env).RowNumber, row)
+	case "_rescued_data":
+		return unfailing(typed.String, (*sqlfn.Env).Rescued, row)
+	case "_run_id":
+		return envItem("RunID", typed.String)
+	case "_loaded_at":
+		return c.now(nil)
+	case "_metadata":
+		return structOf([]string{"file_path", "file_name", "file_size", "file_modification_time"}, []*typed.Node{
+			envItem("FilePath", typed.String), envItem("FileName", typed.String),
+			envItem("FileSize", typed.Int64), envItem("FileModTime", typed.Timestamp),
+		})
+	}
+	if len(c.scope.Captures) == 0 {
+		return c.errorf("_path is empty: capture a part of the path in match, as in \"sales/{region}/**\"")
+	}
+	var captures []*typed.Node
+	for _, capture := range c.scope.Captures {
+		captures = append(captures, unfailing(typed.String, (*sqlfn.Env).Capture, text(capture)))
+	}
+	return structOf(c.scope.Captures, captures)
+}
+
+func (c *checker) now([]*typed.Node) *typed.Node {
+	c.ReadsClock = true
+	return envItem("LoadedAt", typed.Timestamp)
+}
