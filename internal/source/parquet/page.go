@@ -88,6 +88,7 @@ func (p *page) loadAndUnlock() {
 	body := p.unpackBody()
 	if p.kind == dictionaryPage {
 		p.readValues(parquet.Encodings.Plain, body, p.entries)
+		addMargin(&p.texts)
 		return
 	}
 	l := p.chunk.leaf
@@ -99,6 +100,16 @@ func (p *page) loadAndUnlock() {
 		count = defs.count(p.entries, l.maxDef)
 	}
 	p.readValues(p.encoding, body, count)
+}
+
+// addMargin moves a dictionary's texts off the start of their Data. The quick conversions load the bytes before a cell
+// along with it, and the first entries are often the commonest.
+func addMargin(texts *column.Cells) {
+	const margin = 16
+	texts.Data = append(make([]byte, margin, margin+len(texts.Data)+feed.Slack), texts.Data...)
+	for i := range texts.Spans {
+		texts.Spans[i].Start += margin
+	}
 }
 
 func (p *page) unpackBody() []byte {
