@@ -17,7 +17,9 @@ type closure struct {
 	Receipt  int    `json:"receipt,omitempty"`
 	Digest   string `json:"digest,omitempty"`
 	LoadedBy string `json:"loaded_by,omitempty"`
-	// Unmoved tells a failed file that never left the inbox from one that was put back to be tried again.
+	// Deletes is set under `after_load: delete`.
+	Deletes bool `json:"deletes,omitempty"`
+	// Unmoved tells a file that could not be taken out of the inbox from one that has arrived there again.
 	Unmoved bool `json:"unmoved,omitempty"`
 }
 
@@ -82,7 +84,7 @@ func (l *Lake) carryOut(ctx context.Context, v *verdict) (*Manifest, *closure, e
 		return nil, nil, err
 	}
 	moved := l.move(ctx, v.route(), m)
-	c.Error, c.Fingerprint, c.Unmoved = m.Error, m.ModelFingerprint, !moved && v.Outcome == Failed
+	c.Error, c.Fingerprint, c.Deletes, c.Unmoved = m.Error, m.ModelFingerprint, v.route().to == "", !moved
 	if v.Claim != nil {
 		c.Receipt, c.Digest, c.LoadedBy = v.Claim.Number, v.Claim.Digest, cmp.Or(m.DuplicateOf, v.Claim.LoadedBy)
 	}
@@ -98,7 +100,7 @@ func (l *Lake) close(ctx context.Context, c *closure) (*closure, error) {
 	return stored, err
 }
 
-// noteMoved records that a failed file has left the inbox after all. It is the only change ever made to a record.
+// noteMoved records that a file has left the inbox after all. It is the only change ever made to a record.
 func (l *Lake) noteMoved(ctx context.Context, c *closure) error {
 	if !c.Unmoved {
 		return nil

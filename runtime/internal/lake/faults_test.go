@@ -77,7 +77,7 @@ func (tr *trial) recover(w *world, history string, views ...*storetest.Faulty) {
 		o = o.then(tr.operate(w))
 	}
 	got := w.state()
-	if o.err == nil && slices.ContainsFunc(tr.ends, func(end state) bool { return cmp.Equal(end, got) }) {
+	if o.err == nil && slices.ContainsFunc(tr.ends, got.equal) {
 		return
 	}
 	for i, view := range views {

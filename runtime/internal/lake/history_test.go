@@ -142,6 +142,23 @@ func TestAFailedMoveIsMendedAndNotTakenForARetry(t *testing.T) {
 	}
 }
 
+func TestOtherBytesUnderADeletedFilesVersionAreLoaded(t *testing.T) {
+	w := newWorld(t)
+	w.onDisk()
+	withPolicy(w, "append")
+	w.models[0].Source.AfterLoad = "delete"
+	w.put(inboxFile, orders(2))
+	// A second link stands in for a file system that gives the inode out again.
+	path, spare := w.store.URL(inboxFile), w.store.URL("bronze/.spare")
+	info, err := os.Stat(path)
+	w.must(errors.Join(err, os.Link(path, spare)))
+	w.expect(w.run(), "loaded")
+	w.must(errors.Join(os.WriteFile(spare, []byte(orders(4)), 0o666), os.Chtimes(spare, info.ModTime(), info.ModTime())))
+	w.rename("bronze/.spare", inboxFile)
+	w.expect(w.run(), "loaded")
+	w.expectSilver(2, 4)
+}
+
 // On a disk a worker can read an overwritten file to its end.
 func TestASlowWorkerDoesNotReplaceNewRowsWithOld(t *testing.T) {
 	for _, pause := range [][2]string{{"Reader.Read", "a.csv"}, {"Create", "verdict"}, {"Create", "receipts/paths"}} {

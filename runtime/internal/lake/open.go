@@ -61,6 +61,9 @@ func (s standing) settled(model *impl.Model, d delivery) bool {
 		// A file that is back in the inbox, or is named again, is being retried. One that could not be moved out
 		// is not, unless the model has changed.
 		return s.closed.Unmoved && !d.Named && s.closed.Fingerprint == model.Fingerprint
+	case s.closed.Deletes && !s.closed.Unmoved:
+		// A deleted file's inode is given out again, and archivers set times, so only the bytes can tell.
+		return false
 	}
 	// A file can come back with its old inode and time after other bytes have taken its place in the table.
 	return s.closed.Receipt >= s.head.Number || s.closed.Digest == s.head.Digest

@@ -112,8 +112,8 @@ func killAtRandom(t *testing.T, lakes int, env []string, newLake func() *world) 
 				}
 			}
 			work(time.Hour)
-			if diff := cmp.Diff(clean, w.state()); diff != "" {
-				t.Fatalf("%s (-clean +killed):\n%s", commands, diff)
+			if got := w.state(); !clean.equal(got) {
+				t.Fatalf("%s (-clean +killed):\n%s", commands, cmp.Diff(clean, got))
 			}
 		}
 	}

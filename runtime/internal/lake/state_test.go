@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -119,6 +120,12 @@ func (w *world) state() state {
 	return s
 }
 
+func (s state) equal(other state) bool {
+	return maps.EqualFunc(s.Silver, other.Silver, slices.Equal) && slices.Equal(s.Errors, other.Errors) &&
+		slices.Equal(s.Sources, other.Sources) && slices.Equal(s.Manifests, other.Manifests) &&
+		slices.Equal(s.Staging, other.Staging)
+}
+
 // ids lists every id in silver, in order.
 func (s state) ids() []int64 {
 	var ids []int64
@@ -142,8 +149,8 @@ func (s state) places() []string {
 func (w *world) expectSilver(ids ...int64) state {
 	w.t.Helper()
 	s := w.state()
-	if diff := cmp.Diff(ids, s.ids()); diff != "" {
-		w.t.Fatalf("silver (-want +got):\n%s", diff)
+	if got := s.ids(); !slices.Equal(ids, got) {
+		w.t.Fatalf("silver (-want +got):\n%s", cmp.Diff(ids, got))
 	}
 	if len(s.Staging) > 0 {
 		w.t.Fatalf("staging still holds %q", s.Staging)

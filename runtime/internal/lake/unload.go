@@ -73,10 +73,10 @@ func (l *Lake) lingering(ctx context.Context, m *mending) (string, error) {
 		return "", err
 	}
 	s, err := l.stand(ctx, m.namesake(), d)
-	if s.closed == nil || s.closed.LoadedBy != m.first.ID {
+	if err != nil || !s.settled(m.namesake(), d) || s.closed.LoadedBy != m.first.ID {
 		return "", err
 	}
-	return s.closed.ID, err
+	return s.closed.ID, nil
 }
 
 // withheld reports whether a file has only stayed in the inbox since it was unloaded, and so is no new delivery.

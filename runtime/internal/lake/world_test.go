@@ -34,15 +34,15 @@ func mended() *impl.Model {
 
 // orders is a file of that model. An id that ends in 3 has a negative amount, and so is rejected; 666 fails the file.
 func orders(ids ...int) string {
-	text := "id,region,amount\n"
+	text := []byte("id,region,amount\n")
 	for _, id := range ids {
 		amount := id
 		if id%10 == 3 {
 			amount = -id
 		}
-		text += fmt.Sprintf("%d,%s,%d\n", id, []string{"even", "odd"}[id%2], amount)
+		text = fmt.Appendf(text, "%d,%s,%d\n", id, []string{"even", "odd"}[id%2], amount)
 	}
-	return text
+	return string(text)
 }
 
 // world is a lake, the files outside it, and how commands are run against them.
