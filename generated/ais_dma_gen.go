@@ -44,6 +44,11 @@ func (r *AisDma) Validate() error {
 	return aisDmaPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *AisDma) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &aisDmaModel, Fields: r.bind}
+}
+
 var aisDmaPool = impl.Pool{Model: &aisDmaModel}
 
 // AisDmaSchema returns the Arrow schema of the stored fields of [AisDma].

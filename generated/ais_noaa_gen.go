@@ -44,6 +44,11 @@ func (r *AisNoaa) Validate() error {
 	return aisNoaaPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *AisNoaa) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &aisNoaaModel, Fields: r.bind}
+}
+
 var aisNoaaPool = impl.Pool{Model: &aisNoaaModel}
 
 // AisNoaaSchema returns the Arrow schema of the stored fields of [AisNoaa].

@@ -62,6 +62,11 @@ func (r *Companies) Validate() error {
 	return companiesPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Companies) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &companiesModel, Fields: r.bind}
+}
+
 var companiesPool = impl.Pool{Model: &companiesModel}
 
 // CompaniesSchema returns the Arrow schema of the stored fields of [Companies].

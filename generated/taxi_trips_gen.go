@@ -56,6 +56,11 @@ func (r *TaxiTrips) Validate() error {
 	return taxiTripsPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *TaxiTrips) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &taxiTripsModel, Fields: r.bind}
+}
+
 var taxiTripsPool = impl.Pool{Model: &taxiTripsModel}
 
 // TaxiTripsSchema returns the Arrow schema of the stored fields of [TaxiTrips].

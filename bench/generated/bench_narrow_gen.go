@@ -42,6 +42,11 @@ func (r *BenchNarrow) Validate() error {
 	return benchNarrowPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *BenchNarrow) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchNarrowModel, Fields: r.bind}
+}
+
 var benchNarrowPool = impl.Pool{Model: &benchNarrowModel}
 
 // BenchNarrowSchema returns the Arrow schema of the stored fields of [BenchNarrow].

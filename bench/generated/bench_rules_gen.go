@@ -44,6 +44,11 @@ func (r *BenchRules) Validate() error {
 	return benchRulesPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *BenchRules) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchRulesModel, Fields: r.bind}
+}
+
 var benchRulesPool = impl.Pool{Model: &benchRulesModel}
 
 // BenchRulesSchema returns the Arrow schema of the stored fields of [BenchRules].

@@ -46,6 +46,11 @@ func (r *BenchTaxi) Validate() error {
 	return benchTaxiPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *BenchTaxi) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchTaxiModel, Fields: r.bind}
+}
+
 var benchTaxiPool = impl.Pool{Model: &benchTaxiModel}
 
 // BenchTaxiSchema returns the Arrow schema of the stored fields of [BenchTaxi].

@@ -58,6 +58,11 @@ func (r *BenchWide) Validate() error {
 	return benchWidePool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *BenchWide) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchWideModel, Fields: r.bind}
+}
+
 var benchWidePool = impl.Pool{Model: &benchWideModel}
 
 // BenchWideSchema returns the Arrow schema of the stored fields of [BenchWide].

@@ -7,7 +7,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
-// emitMethods declares FromRawRecord and Validate.
+// emitMethods declares the struct's exported methods.
 func (u *unit) emitMethods(file *jen.File) {
 	pool := u.stem + "Pool"
 	declare(file,
@@ -23,6 +23,13 @@ func (u *unit) emitMethods(file *jen.File) {
 			"[record.ErrFiltered]."),
 		method(u.GoName, "Validate").Params().Error().Block(
 			jen.Return(jen.Id(pool).Dot("Validate").Call(jen.Id("r").Dot("bind"))),
+		))
+	declare(file,
+		comment("CupelBinding serves runtime.Read and runtime.Table."),
+		method(u.GoName, "CupelBinding").Params().Qual(implPkg, "Binding").Block(
+			jen.Return(jen.Qual(implPkg, "Binding").Values(
+				jen.Id("Model").Op(":").Op("&").Id(u.modelVar()), jen.Id("Fields").Op(":").Id("r").Dot("bind"),
+			)),
 		))
 	var k keyed
 	k.set("Model", jen.Op("&").Id(u.modelVar()))

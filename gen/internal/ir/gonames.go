@@ -11,7 +11,7 @@ import (
 )
 
 // recordMethods are the methods of every model's struct.
-var recordMethods = []string{"FromRawRecord", "Validate"}
+var recordMethods = []string{"FromRawRecord", "Validate", "CupelBinding"}
 
 // initialisms are the words that Go spells in one case.
 var initialisms = map[string]bool{

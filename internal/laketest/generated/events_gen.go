@@ -35,6 +35,11 @@ func (r *Events) Validate() error {
 	return eventsPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Events) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &eventsModel, Fields: r.bind}
+}
+
 var eventsPool = impl.Pool{Model: &eventsModel}
 
 // EventsSchema returns the Arrow schema of the stored fields of [Events].

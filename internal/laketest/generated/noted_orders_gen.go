@@ -37,6 +37,11 @@ func (r *NotedOrders) Validate() error {
 	return notedOrdersPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *NotedOrders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &notedOrdersModel, Fields: r.bind}
+}
+
 var notedOrdersPool = impl.Pool{Model: &notedOrdersModel}
 
 // NotedOrdersSchema returns the Arrow schema of the stored fields of [NotedOrders].

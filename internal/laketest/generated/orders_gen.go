@@ -34,6 +34,11 @@ func (r *Orders) Validate() error {
 	return ordersPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Orders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &ordersModel, Fields: r.bind}
+}
+
 var ordersPool = impl.Pool{Model: &ordersModel}
 
 // OrdersSchema returns the Arrow schema of the stored fields of [Orders].

@@ -36,6 +36,11 @@ func (r *PricedOrders) Validate() error {
 	return pricedOrdersPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *PricedOrders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &pricedOrdersModel, Fields: r.bind}
+}
+
 var pricedOrdersPool = impl.Pool{Model: &pricedOrdersModel}
 
 // PricedOrdersSchema returns the Arrow schema of the stored fields of [PricedOrders].

@@ -36,6 +36,11 @@ func (r *Refunds) Validate() error {
 	return refundsPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Refunds) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &refundsModel, Fields: r.bind}
+}
+
 var refundsPool = impl.Pool{Model: &refundsModel}
 
 // RefundsSchema returns the Arrow schema of the stored fields of [Refunds].

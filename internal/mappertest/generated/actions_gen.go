@@ -41,6 +41,11 @@ func (r *Actions) Validate() error {
 	return actionsPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Actions) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &actionsModel, Fields: r.bind}
+}
+
 var actionsPool = impl.Pool{Model: &actionsModel}
 
 // ActionsSchema returns the Arrow schema of the stored fields of [Actions].

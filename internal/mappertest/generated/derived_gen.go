@@ -42,6 +42,11 @@ func (r *Derived) Validate() error {
 	return derivedPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Derived) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &derivedModel, Fields: r.bind}
+}
+
 var derivedPool = impl.Pool{Model: &derivedModel}
 
 // DerivedSchema returns the Arrow schema of the stored fields of [Derived].

@@ -47,6 +47,11 @@ func (r *Limits) Validate() error {
 	return limitsPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Limits) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &limitsModel, Fields: r.bind}
+}
+
 var limitsPool = impl.Pool{Model: &limitsModel}
 
 // LimitsSchema returns the Arrow schema of the stored fields of [Limits].

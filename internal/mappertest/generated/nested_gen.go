@@ -64,6 +64,11 @@ func (r *Nested) Validate() error {
 	return nestedPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Nested) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &nestedModel, Fields: r.bind}
+}
+
 var nestedPool = impl.Pool{Model: &nestedModel}
 
 // NestedSchema returns the Arrow schema of the stored fields of [Nested].

@@ -46,6 +46,11 @@ func (r *Reading) Validate() error {
 	return readingPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Reading) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &readingModel, Fields: r.bind}
+}
+
 var readingPool = impl.Pool{Model: &readingModel}
 
 // ReadingSchema returns the Arrow schema of the stored fields of [Reading].

@@ -48,6 +48,11 @@ func (r *Types) Validate() error {
 	return typesPool.Validate(r.bind)
 }
 
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Types) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &typesModel, Fields: r.bind}
+}
+
 var typesPool = impl.Pool{Model: &typesModel}
 
 // TypesSchema returns the Arrow schema of the stored fields of [Types].

@@ -67,6 +67,10 @@ func (t *pageTable) cells(s *shape) *column.Cells {
 	if current {
 		return cells
 	}
+	if s.constant != nil {
+		s.repeatConstant(cells, t.batch.count)
+		return cells
+	}
 	valid := true
 	for leaf := s.firstLeaf; leaf < s.endLeaf; leaf++ {
 		valid = (t.leafCells(leaf).ValidUTF8 || t.readers[leaf].shape.form != column.Quoted) && valid

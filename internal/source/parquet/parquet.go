@@ -44,7 +44,7 @@ func open(g *groups, at io.ReaderAt) (feed.Reader, error) {
 		if err != nil {
 			return err
 		}
-		return r.start(root, g.request, g.choose)
+		return r.start(withConstants(root, g.constants), g.request, g.choose)
 	})
 	if err != nil {
 		return nil, err
@@ -59,9 +59,11 @@ type groups struct {
 	size    int64
 	whole   bool // every leaf is read
 	cuts    []int64
-	footer  *metadata.FileMetaData
-	leaves  []*leaf
-	read    []int // the leaves that are read
+	// constants are the columns that the file's table adds.
+	constants []Constant
+	footer    *metadata.FileMetaData
+	leaves    []*leaf
+	read      []int // the leaves that are read
 
 	group       int // the next
 	chunks      []chunk
@@ -202,7 +204,7 @@ func (g *groups) openChunk(i int, meta *metadata.ColumnChunkMetaData) error {
 	g.chunks[i] = chunk{
 		chunkInfo: &chunkInfo{leaf: g.leaves[i], group: g.group - 1, codec: meta.Compression()},
 		file:      g.file, offset: start, unfound: meta.NumValues(),
-		readBytes: min(max(readAheadBytes/len(g.read), 4<<10), 4<<20),
+		readBytes: min(max(readAheadBytes/max(len(g.read), 1), 4<<10), 4<<20),
 	}
 	switch {
 	case meta.FilePath() != "":

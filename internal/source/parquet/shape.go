@@ -37,6 +37,8 @@ type shape struct {
 	declared column.Type
 	form     column.Form // of the cells that are not null
 	key      []byte      // the name as JSON, with its colon
+	// constant is the value of a column that is not in the file.
+	constant *string
 
 	levels // Parquet only
 }

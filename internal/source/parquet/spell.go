@@ -89,22 +89,14 @@ func appendSmallDecimal(dst []byte, unscaled int64, scale int) []byte {
 
 // appendDecimal takes the unscaled value in big-endian two's complement, of any length.
 func appendDecimal(dst, unscaled []byte, scale int) []byte {
-	var v scalar.Int128
-	negative := len(unscaled) > 0 && unscaled[0] >= 0x80
-	if negative {
-		v = scalar.Int128From(-1)
-	}
 	if len(unscaled) > 16 {
 		wide := new(big.Int).SetBytes(unscaled)
-		if negative {
+		if unscaled[0] >= 0x80 {
 			wide.Sub(wide, new(big.Int).Lsh(big.NewInt(1), uint(8*len(unscaled))))
 		}
 		return placePoint(wide.Append(dst, 10), len(dst), scale)
 	}
-	for _, b := range unscaled {
-		v.Hi, v.Lo = v.Hi<<8|int64(v.Lo>>56), v.Lo<<8|uint64(b)
-	}
-	return appendWideDecimal(dst, v, scale)
+	return appendWideDecimal(dst, bigEndian128(unscaled), scale)
 }
 
 func appendWideDecimal(dst []byte, v scalar.Int128, scale int) []byte {

@@ -86,10 +86,17 @@ func (c *Cursor) within(vectors []*column.Vector, row int, visit func()) {
 //go:noinline
 func Null[T any](c *Cursor, p *record.Null[T], value func(*Cursor, *T)) {
 	if !c.storing {
-		*p = record.Null[T]{Valid: c.vectors[0].Valid[c.row]}
+		if p.Valid = c.vectors[0].Valid[c.row]; !p.Valid {
+			*p = record.Null[T]{}
+		}
 	}
-	if !c.skipNull(!p.Valid) {
+	switch {
+	case p.Valid:
 		value(c, &p.Value)
+	case c.storing:
+		c.take().AppendNull()
+	default:
+		c.take()
 	}
 }
 

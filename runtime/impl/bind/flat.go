@@ -86,11 +86,15 @@ func Float64(c *Cursor, p *float64) {
 // String binds a string.
 func String(c *Cursor, p *string) {
 	v, row := c.next()
-	plain(c, v, row, &v.Strings[row], p)
-	if !c.storing {
-		*p = strings.Clone(*p)
-	} else if !utf8.ValidString(*p) {
-		c.misfit(v, row, "is not valid UTF-8")
+	switch {
+	case c.storing:
+		if v.Strings[row] = *p; !utf8.ValidString(*p) {
+			c.misfit(v, row, "is not valid UTF-8")
+		}
+	case !v.Valid[row]:
+		*p = ""
+	case *p != v.Strings[row]: // a struct that is loaded row after row often has the string already
+		*p = strings.Clone(v.Strings[row])
 	}
 }
 
@@ -150,7 +154,8 @@ func Date(c *Cursor, p *record.Date) {
 }
 
 func dateOf(days int32) record.Date {
-	return record.DateOf(time.Unix(int64(days)*secondsPerDay, 0).UTC())
+	year, month, day := scalar.CivilFromDays(days)
+	return record.Date{Year: year, Month: time.Month(month), Day: day}
 }
 
 // Timestamp binds an instant, which loads in UTC and is stored to the microsecond.

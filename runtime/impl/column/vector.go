@@ -78,6 +78,18 @@ func (v *Vector) Resize(n int) {
 	}
 }
 
+// ResizeNulls gives v n rows, all null.
+func (v *Vector) ResizeNulls(n int) {
+	v.Resize(n)
+	clear(v.Valid)
+	clear(v.Offsets)
+	for _, child := range v.Children {
+		if child.Reset(); v.Type.Kind == Struct {
+			child.ResizeNulls(n)
+		}
+	}
+}
+
 func resize[T any](s []T, n int) []T {
 	if n > cap(s) {
 		s = slices.Grow(s, n-len(s))

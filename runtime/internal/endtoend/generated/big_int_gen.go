@@ -20,9 +20,9 @@ type BigInt struct {
 	N record.Null[int64]  `json:"n"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BigInt.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BigInt.Validate] to learn whether the
+// record would be loaded.
 func (r *BigInt) FromRawRecord(raw record.RawRecord) error {
 	return bigIntPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *BigInt) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *BigInt) Validate() error {
 	return bigIntPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *BigInt) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &bigIntModel, Fields: r.bind}
 }
 
 var bigIntPool = impl.Pool{Model: &bigIntModel}
@@ -47,7 +52,7 @@ var bigIntSchema = sync.OnceValue(func() *arrow.Schema {
 
 var bigIntModel = impl.Model{
 	Name:        "big_int",
-	Fingerprint: "0b07683a2dec625d",
+	Fingerprint: "af26831f879aefc7",
 	Match:       []string{"big_int/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -20,9 +20,9 @@ type Bom struct {
 	Town record.Null[string] `json:"town"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Bom.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Bom.Validate] to learn whether the
+// record would be loaded.
 func (r *Bom) FromRawRecord(raw record.RawRecord) error {
 	return bomPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *Bom) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *Bom) Validate() error {
 	return bomPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Bom) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &bomModel, Fields: r.bind}
 }
 
 var bomPool = impl.Pool{Model: &bomModel}
@@ -47,7 +52,7 @@ var bomSchema = sync.OnceValue(func() *arrow.Schema {
 
 var bomModel = impl.Model{
 	Name:        "bom",
-	Fingerprint: "c4f6ec2bb31dbc86",
+	Fingerprint: "536207673657c1a0",
 	Match:       []string{"bom/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -22,9 +22,9 @@ type Countries struct {
 	Name      record.Null[string] `json:"name"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Countries.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Countries.Validate] to learn whether
+// the record would be loaded.
 func (r *Countries) FromRawRecord(raw record.RawRecord) error {
 	return countriesPool.Read(raw, r.bind)
 }
@@ -33,6 +33,11 @@ func (r *Countries) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *Countries) Validate() error {
 	return countriesPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Countries) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &countriesModel, Fields: r.bind}
 }
 
 var countriesPool = impl.Pool{Model: &countriesModel}
@@ -51,7 +56,7 @@ var countriesSchema = sync.OnceValue(func() *arrow.Schema {
 
 var countriesModel = impl.Model{
 	Name:        "countries",
-	Fingerprint: "343c9e5f787e12b5",
+	Fingerprint: "b58606bb5d4057b3",
 	Match:       []string{"countries/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -21,9 +21,9 @@ type DayMonth struct {
 	Ts record.Null[time.Time] `json:"ts"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DayMonth.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DayMonth.Validate] to learn whether
+// the record would be loaded.
 func (r *DayMonth) FromRawRecord(raw record.RawRecord) error {
 	return dayMonthPool.Read(raw, r.bind)
 }
@@ -32,6 +32,11 @@ func (r *DayMonth) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *DayMonth) Validate() error {
 	return dayMonthPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *DayMonth) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &dayMonthModel, Fields: r.bind}
 }
 
 var dayMonthPool = impl.Pool{Model: &dayMonthModel}
@@ -48,7 +53,7 @@ var dayMonthSchema = sync.OnceValue(func() *arrow.Schema {
 
 var dayMonthModel = impl.Model{
 	Name:        "day_month",
-	Fingerprint: "9e00938d093fc3bc",
+	Fingerprint: "5292abfacb5897b4",
 	Match:       []string{"day_month/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

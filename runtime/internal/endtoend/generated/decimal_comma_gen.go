@@ -20,9 +20,9 @@ type DecimalComma struct {
 	Amount record.Null[record.Decimal] `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DecimalComma.Validate]
-// to learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DecimalComma.Validate] to learn
+// whether the record would be loaded.
 func (r *DecimalComma) FromRawRecord(raw record.RawRecord) error {
 	return decimalCommaPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *DecimalComma) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *DecimalComma) Validate() error {
 	return decimalCommaPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *DecimalComma) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &decimalCommaModel, Fields: r.bind}
 }
 
 var decimalCommaPool = impl.Pool{Model: &decimalCommaModel}
@@ -47,7 +52,7 @@ var decimalCommaSchema = sync.OnceValue(func() *arrow.Schema {
 
 var decimalCommaModel = impl.Model{
 	Name:        "decimal_comma",
-	Fingerprint: "428de9732a54ce39",
+	Fingerprint: "cd4724129266128a",
 	Match:       []string{"decimal_comma/**"},
 	Source: impl.Source{
 		Delimiter:      ";",

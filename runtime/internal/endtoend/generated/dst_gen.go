@@ -21,9 +21,9 @@ type Dst struct {
 	Ts record.Null[time.Time] `json:"ts"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Dst.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Dst.Validate] to learn whether the
+// record would be loaded.
 func (r *Dst) FromRawRecord(raw record.RawRecord) error {
 	return dstPool.Read(raw, r.bind)
 }
@@ -32,6 +32,11 @@ func (r *Dst) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *Dst) Validate() error {
 	return dstPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Dst) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &dstModel, Fields: r.bind}
 }
 
 var dstPool = impl.Pool{Model: &dstModel}
@@ -48,7 +53,7 @@ var dstSchema = sync.OnceValue(func() *arrow.Schema {
 
 var dstModel = impl.Model{
 	Name:        "dst",
-	Fingerprint: "c41121eead62c584",
+	Fingerprint: "4e8f6648140f31a4",
 	Match:       []string{"dst/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -27,9 +27,9 @@ type Flat struct {
 	SeenAt    record.Null[time.Time]      `json:"seen_at"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Flat.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Flat.Validate] to learn whether the
+// record would be loaded.
 func (r *Flat) FromRawRecord(raw record.RawRecord) error {
 	return flatPool.Read(raw, r.bind)
 }
@@ -38,6 +38,11 @@ func (r *Flat) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *Flat) Validate() error {
 	return flatPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *Flat) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &flatModel, Fields: r.bind}
 }
 
 var flatPool = impl.Pool{Model: &flatModel}
@@ -60,7 +65,7 @@ var flatSchema = sync.OnceValue(func() *arrow.Schema {
 
 var flatModel = impl.Model{
 	Name:        "flat",
-	Fingerprint: "1feaaeb177b86835",
+	Fingerprint: "f916d409c472fc71",
 	Match:       []string{"flat/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

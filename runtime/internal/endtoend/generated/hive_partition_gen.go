@@ -20,9 +20,9 @@ type HivePartition struct {
 	Co record.Null[string] `json:"co"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [HivePartition.Validate]
-// to learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [HivePartition.Validate] to learn
+// whether the record would be loaded.
 func (r *HivePartition) FromRawRecord(raw record.RawRecord) error {
 	return hivePartitionPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *HivePartition) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *HivePartition) Validate() error {
 	return hivePartitionPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *HivePartition) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &hivePartitionModel, Fields: r.bind}
 }
 
 var hivePartitionPool = impl.Pool{Model: &hivePartitionModel}
@@ -47,7 +52,7 @@ var hivePartitionSchema = sync.OnceValue(func() *arrow.Schema {
 
 var hivePartitionModel = impl.Model{
 	Name:        "hive_partition",
-	Fingerprint: "2307fac8791395af",
+	Fingerprint: "1d944a411bf34038",
 	Match:       []string{"hive_partition/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -20,9 +20,9 @@ type JsonlBadLine struct {
 	V  record.Null[float64] `json:"v"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [JsonlBadLine.Validate]
-// to learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [JsonlBadLine.Validate] to learn
+// whether the record would be loaded.
 func (r *JsonlBadLine) FromRawRecord(raw record.RawRecord) error {
 	return jsonlBadLinePool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *JsonlBadLine) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *JsonlBadLine) Validate() error {
 	return jsonlBadLinePool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *JsonlBadLine) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &jsonlBadLineModel, Fields: r.bind}
 }
 
 var jsonlBadLinePool = impl.Pool{Model: &jsonlBadLineModel}
@@ -47,7 +52,7 @@ var jsonlBadLineSchema = sync.OnceValue(func() *arrow.Schema {
 
 var jsonlBadLineModel = impl.Model{
 	Name:        "jsonl_bad_line",
-	Fingerprint: "be3d4c04d45ee665",
+	Fingerprint: "6dcfa213de0badf4",
 	Match:       []string{"jsonl_bad_line/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -20,9 +20,9 @@ type LateFraction struct {
 	Qty record.Null[int64] `json:"qty"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [LateFraction.Validate]
-// to learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [LateFraction.Validate] to learn
+// whether the record would be loaded.
 func (r *LateFraction) FromRawRecord(raw record.RawRecord) error {
 	return lateFractionPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *LateFraction) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *LateFraction) Validate() error {
 	return lateFractionPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *LateFraction) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &lateFractionModel, Fields: r.bind}
 }
 
 var lateFractionPool = impl.Pool{Model: &lateFractionModel}
@@ -47,7 +52,7 @@ var lateFractionSchema = sync.OnceValue(func() *arrow.Schema {
 
 var lateFractionModel = impl.Model{
 	Name:        "late_fraction",
-	Fingerprint: "a0bb1e651f058062",
+	Fingerprint: "0ec91550898015a8",
 	Match:       []string{"late_fraction/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

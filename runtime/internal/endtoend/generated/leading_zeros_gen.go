@@ -20,9 +20,9 @@ type LeadingZeros struct {
 	Zip record.Null[string] `json:"zip"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [LeadingZeros.Validate]
-// to learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [LeadingZeros.Validate] to learn
+// whether the record would be loaded.
 func (r *LeadingZeros) FromRawRecord(raw record.RawRecord) error {
 	return leadingZerosPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *LeadingZeros) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *LeadingZeros) Validate() error {
 	return leadingZerosPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *LeadingZeros) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &leadingZerosModel, Fields: r.bind}
 }
 
 var leadingZerosPool = impl.Pool{Model: &leadingZerosModel}
@@ -47,7 +52,7 @@ var leadingZerosSchema = sync.OnceValue(func() *arrow.Schema {
 
 var leadingZerosModel = impl.Model{
 	Name:        "leading_zeros",
-	Fingerprint: "69c91e3deebd759d",
+	Fingerprint: "2e7e5d43f36da2e9",
 	Match:       []string{"leading_zeros/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -20,9 +20,9 @@ type NaCountry struct {
 	Name record.Null[string] `json:"name"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [NaCountry.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [NaCountry.Validate] to learn whether
+// the record would be loaded.
 func (r *NaCountry) FromRawRecord(raw record.RawRecord) error {
 	return naCountryPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *NaCountry) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *NaCountry) Validate() error {
 	return naCountryPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *NaCountry) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &naCountryModel, Fields: r.bind}
 }
 
 var naCountryPool = impl.Pool{Model: &naCountryModel}
@@ -47,7 +52,7 @@ var naCountrySchema = sync.OnceValue(func() *arrow.Schema {
 
 var naCountryModel = impl.Model{
 	Name:        "na_country",
-	Fingerprint: "96c43ef128061d3b",
+	Fingerprint: "e47786420526b30c",
 	Match:       []string{"na_country/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

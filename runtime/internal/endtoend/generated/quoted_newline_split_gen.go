@@ -20,9 +20,9 @@ type QuotedNewlineSplit struct {
 	Note record.Null[string] `json:"note"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call
-// [QuotedNewlineSplit.Validate] to learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [QuotedNewlineSplit.Validate] to learn
+// whether the record would be loaded.
 func (r *QuotedNewlineSplit) FromRawRecord(raw record.RawRecord) error {
 	return quotedNewlineSplitPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *QuotedNewlineSplit) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *QuotedNewlineSplit) Validate() error {
 	return quotedNewlineSplitPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *QuotedNewlineSplit) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &quotedNewlineSplitModel, Fields: r.bind}
 }
 
 var quotedNewlineSplitPool = impl.Pool{Model: &quotedNewlineSplitModel}
@@ -47,7 +52,7 @@ var quotedNewlineSplitSchema = sync.OnceValue(func() *arrow.Schema {
 
 var quotedNewlineSplitModel = impl.Model{
 	Name:        "quoted_newline_split",
-	Fingerprint: "12aee456bb474800",
+	Fingerprint: "e376eb2677400340",
 	Match:       []string{"quoted_newline_split/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -20,9 +20,9 @@ type SchemaDrift struct {
 	Tip record.Null[int64] `json:"tip"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If a value cannot be read, or a required one is
-// missing, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call [SchemaDrift.Validate] to
-// learn whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
+// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [SchemaDrift.Validate] to learn
+// whether the record would be loaded.
 func (r *SchemaDrift) FromRawRecord(raw record.RawRecord) error {
 	return schemaDriftPool.Read(raw, r.bind)
 }
@@ -31,6 +31,11 @@ func (r *SchemaDrift) FromRawRecord(raw record.RawRecord) error {
 // having cleared any value that the model nullifies; otherwise [record.Violations] or [record.ErrFiltered].
 func (r *SchemaDrift) Validate() error {
 	return schemaDriftPool.Validate(r.bind)
+}
+
+// CupelBinding serves runtime.Read and runtime.Table.
+func (r *SchemaDrift) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &schemaDriftModel, Fields: r.bind}
 }
 
 var schemaDriftPool = impl.Pool{Model: &schemaDriftModel}
@@ -47,7 +52,7 @@ var schemaDriftSchema = sync.OnceValue(func() *arrow.Schema {
 
 var schemaDriftModel = impl.Model{
 	Name:        "schema_drift",
-	Fingerprint: "19df28a00538ea7e",
+	Fingerprint: "c8e8c3490e85e07c",
 	Match:       []string{"schema_drift/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

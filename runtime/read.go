@@ -1,0 +1,131 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"path/filepath"
+	"time"
+
+	"github.com/cupel-data/cupel/internal/source"
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/bind"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/record"
+)
+
+// RecordError is a record that [Read] refused. The records after it are still read.
+type RecordError struct {
+	// Row is the record's number, from 1.
+	Row int64
+	// Raw is the record as it was delivered.
+	Raw        string
+	Violations record.Violations
+}
+
+func (e *RecordError) Error() string { return fmt.Sprintf("row %d: %v", e.Row, e.Violations) }
+
+// Unwrap returns the violations.
+func (e *RecordError) Unwrap() error { return e.Violations }
+
+// Read yields the records in r, of any format that a lake takes, as the generated struct T. They are parsed, derived
+// and judged as in a load, except that checks, which judge a whole file, are not made.
+//
+// A record that would be rejected is a [*RecordError], and reading goes on; one that is dropped or filtered is skipped.
+// Any other error is the last. Parquet, Arrow files and zip need r to be a file, or a reader with ReadAt and Size. A
+// file's name gives _path and _metadata their values.
+func Read[T any, P impl.Struct[T]](r io.Reader) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var value, zero T
+		binding := P(&value).CupelBinding()
+		model := binding.Model
+		file, delivery := describeReader(model, r)
+		reader, err := source.Open(file, feed.Request{Source: model.Source, Fields: model.Fields})
+		if err != nil {
+			yield(zero, err)
+			return
+		}
+		defer reader.Close()
+
+		var block feed.Block
+		var cursor bind.Cursor
+		batch := impl.NewBatch(model, delivery)
+		for err = reader.Next(&block); err == nil; err = reader.Next(&block) {
+			batch.Map(&block.Records)
+			for row, fate := range batch.Fates {
+				more := true
+				if fate == impl.Loaded {
+					cursor.Load(batch.Vectors, row, binding.Fields)
+					more = yield(value, nil)
+				} else if fate >= impl.Rejected {
+					more = yield(zero, &RecordError{block.RowNumber(row), string(block.Raw.Raw(row)), batch.ViolationsOf(row)})
+				}
+				if !more {
+					return
+				}
+			}
+		}
+		if !feed.AtEnd(err) {
+			yield(zero, err)
+		}
+	}
+}
+
+// describeReader learns what it can about r from the methods that it has.
+func describeReader(model *impl.Model, r io.Reader) (feed.File, *impl.Delivery) {
+	now := time.Now().UTC().Truncate(time.Microsecond)
+	file, delivery := feed.File{Size: -1, Stream: r}, &impl.Delivery{ModTime: now, LoadedAt: now}
+	size := int64(-1)
+	switch r := r.(type) {
+	case interface{ Size() int64 }:
+		size = r.Size()
+	case fs.File:
+		if info, err := r.Stat(); err == nil && info.Mode().IsRegular() {
+			size, file.Name, delivery.ModTime = info.Size(), info.Name(), info.ModTime().UTC()
+		}
+	}
+	if named, ok := r.(interface{ Name() string }); ok {
+		file.Name = filepath.ToSlash(named.Name())
+	}
+	if at, ok := r.(io.ReaderAt); ok && size >= 0 {
+		var start int64
+		if seeker, ok := r.(io.Seeker); ok {
+			start, _ = seeker.Seek(0, io.SeekCurrent)
+		}
+		file.Size = max(size-start, 0)
+		file.At = io.NewSectionReader(at, start, file.Size)
+	}
+	delivery.Path, delivery.Size = file.Name, max(file.Size, 0)
+	if models, err := registry.Select(registry.New(model), "", ""); err == nil {
+		delivery.Captures = models.Captures(model, file.Name)
+	}
+	return file, delivery
+}
+
+// Table yields the rows of the silver table of the generated struct T, from a lake that is a directory or
+// s3://bucket/prefix; "" means ./lake. The values are those stored: nothing is derived or judged again, and a field
+// with `omit` is left at its zero value.
+//
+// The table's files are chosen as the loop begins, and read one by one in the order of their paths. A table that nothing
+// has been loaded into has no rows. An error is the last thing yielded.
+func Table[T any, P impl.Struct[T]](ctx context.Context, location string) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		model := impl.ModelOf[T, P]()
+		l, err := lake.OpenToRead(ctx, cmp.Or(location, lake.DefaultLocation), nil)
+		var snapshot *lake.Snapshot
+		if err == nil {
+			snapshot, err = l.Snapshot(ctx, model.Silver.Table)
+		}
+		if err == nil {
+			impl.Structs[T, P](l.Scan(ctx, snapshot, snapshot.Files, model.Fields))(yield)
+		} else if !errors.Is(err, lake.ErrNoTable) {
+			yield(*new(T), err)
+		}
+	}
+}
