@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -66,11 +67,11 @@ func (in *invocation) check(ctx context.Context, files []string, printRows bool)
 
 // checkFile returns the manifest that a run would write, less its id and files.
 func (in *invocation) checkFile(ctx context.Context, models *registry.Selection, file string, printRows bool) (*lake.Manifest, error) {
-	job, closeFile, err := openForCheck(ctx, models, file)
+	job, input, err := openForCheck(ctx, models, file)
 	if err != nil {
 		return nil, err
 	}
-	defer closeFile()
+	defer input.Close()
 	job.Workers = int(in.workers)
 	job.Delivery.RunID, job.Delivery.LoadedAt = "check", time.Now().UTC().Truncate(time.Microsecond)
 	if printRows {
@@ -104,7 +105,7 @@ func (in *invocation) checkFile(ctx context.Context, models *registry.Selection,
 	return &m, nil
 }
 
-func openForCheck(ctx context.Context, models *registry.Selection, file string) (dryrun.Job, func() error, error) {
+func openForCheck(ctx context.Context, models *registry.Selection, file string) (dryrun.Job, io.Closer, error) {
 	if info, err := os.Stat(file); file == "-" || err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0 {
 		return openStream(models, file)
 	}
@@ -117,10 +118,10 @@ func openForCheck(ctx context.Context, models *registry.Selection, file string) 
 		return dryrun.Job{}, nil, err
 	}
 	input := feed.File{Name: named.Delivery.Path, Size: named.Object.Size, Stream: reader, At: reader}
-	return dryrun.Job{Model: named.Model, Delivery: named.Delivery, File: input}, reader.Close, nil
+	return dryrun.Job{Model: named.Model, Delivery: named.Delivery, File: input}, reader, nil
 }
 
-func openStream(models *registry.Selection, file string) (dryrun.Job, func() error, error) {
+func openStream(models *registry.Selection, file string) (dryrun.Job, io.Closer, error) {
 	model, err := models.ResolveNamed(file)
 	if err != nil {
 		return dryrun.Job{}, nil, usagef("%s: %w", file, err)
@@ -132,7 +133,7 @@ func openStream(models *registry.Selection, file string) (dryrun.Job, func() err
 		}
 	}
 	delivery := &impl.Delivery{Path: file, ModTime: time.Now().UTC(), Captures: models.Captures(model, file)}
-	return dryrun.Job{Model: model, Delivery: delivery, File: feed.File{Name: file, Size: -1, Stream: stream}}, stream.Close, nil
+	return dryrun.Job{Model: model, Delivery: delivery, File: feed.File{Name: file, Size: -1, Stream: stream}}, stream, nil
 }
 
 func describeRejected(record dryrun.Rejected) string {

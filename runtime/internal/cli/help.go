@@ -24,7 +24,7 @@ func printOverview(w io.Writer, shared *pflag.FlagSet) error {
 	for _, c := range commands {
 		fmt.Fprintf(&text, "  %-16s %s\n", c.name+" "+c.operands, c.summary)
 	}
-	fmt.Fprintf(&text, "\nShared flags:\n%s\n%s\n`process COMMAND --help` tells more.\n", shared.FlagUsages(), exitStatuses)
+	fmt.Fprintf(&text, "\nShared flags:\n%s\n%s\n`process COMMAND --help` tells more.\n", flagUsages(shared), exitStatuses)
 	_, err := io.WriteString(w, text.String())
 	return err
 }
@@ -40,9 +40,9 @@ func (c command) printHelp(w io.Writer, own, shared *pflag.FlagSet) error {
 		fmt.Fprintf(&text, "\nExamples:\n  %s\n", strings.Join(c.examples, "\n  "))
 	}
 	if own.HasFlags() {
-		fmt.Fprintf(&text, "\nFlags:\n%s", own.FlagUsages())
+		fmt.Fprintf(&text, "\nFlags:\n%s", flagUsages(own))
 	}
-	fmt.Fprintf(&text, "\nShared flags:\n%s", shared.FlagUsages())
+	fmt.Fprintf(&text, "\nShared flags:\n%s", flagUsages(shared))
 	_, err := io.WriteString(w, text.String())
 	return err
 }
@@ -60,4 +60,10 @@ func printVersion(w io.Writer) error {
 	}
 	_, err := fmt.Fprintf(w, "process (Cupel %s, %s %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err
+}
+
+// flagUsages lists flags, less the "[=true|false]" that pflag shows after each switch.
+func flagUsages(flags *pflag.FlagSet) string {
+	const noise = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsages(), noise, strings.Repeat(" ", len(noise)))
 }
