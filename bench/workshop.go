@@ -45,11 +45,7 @@ func (w *workshop) build(pkg, tags string) string {
 	name := strings.TrimSuffix(filepath.Base(pkg)+"-"+tags, "-")
 	if w.built[name] == "" {
 		w.built[name] = filepath.Join(w.dir, "bin", name)
-		w.do(func() error {
-			cmd := exec.Command("go", "build", "-tags", tags, "-o", w.built[name], pkg)
-			cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-			return execute(cmd)
-		})
+		w.do(func() error { return execute(exec.Command("go", "build", "-tags", tags, "-o", w.built[name], pkg)) })
 	}
 	return w.built[name]
 }

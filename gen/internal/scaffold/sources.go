@@ -12,11 +12,11 @@ import (
 	"strings"
 )
 
+// generateFile keeps its directive off the start of a line here, where go generate would obey it.
 const generateFile = `package %s
 
 // This directive lives outside generated/, so that the directory can be deleted and made again.
-//go:generate go run ` + modulePath + `/cmd/modelgen
-`
+` + "//go:generate go run " + modulePath + "/cmd/modelgen\n"
 
 const toolsFile = `//go:build tools
 
