@@ -1,6 +1,110 @@
 package infer
 
-import "errors"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/internal/source/feed"
+)
+
+// inference is the work on one set of files.
+type inference struct {
+	files []string
+	rows  int64
+	// source starts as what was declared, and gains the keys that the files turn out to need.
+	source ir.Source
+	// layouts describe the files, or the members of archives.
+	layouts []feed.Layout
+	notes   []string
+}
 
 // Files infers one model for all the files. A directory stands for the files in and below it.
-func Files(paths []string, options Options) (*Model, error) { return nil, errors.ErrUnsupported }
+func Files(paths []string, options Options) (*Model, error) {
+	files, err := listFiles(paths)
+	if err != nil {
+		return nil, err
+	}
+	in := &inference{files: files, rows: options.Rows, source: options.Source}
+	if in.source.Records == wholeDocument {
+		in.source.Records = ""
+	}
+	if err := in.settleTable(); err != nil {
+		return nil, err
+	}
+	if options.Source.Records == "" {
+		in.settleRecords()
+	}
+	seen, err := in.survey()
+	if err != nil {
+		return nil, err
+	}
+	if len(seen.root.members) == 0 {
+		return nil, seen.whyNoFields(files[0])
+	}
+	m := &Model{
+		Name: cmp.Or(options.Name, modelName(files)), Match: matchPatterns(files),
+		Records: seen.root.objects + seen.malformed, Malformed: seen.malformed,
+	}
+	m.Fields = in.decide(seen)
+	m.Source, m.Notes = in.source, slices.Concat(in.openingNotes(m, seen), in.notes)
+	if _, err := compile(m.YAML()); err != nil {
+		return nil, fmt.Errorf("the model that was inferred would be refused:\n%w", err)
+	}
+	return m, nil
+}
+
+func (in *inference) note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(in.notes, text) {
+		in.notes = append(in.notes, text)
+	}
+}
+
+// survey reads the files, and again whenever an object turns out to be a map, whose values are then seen as one column.
+func (in *inference) survey() (*survey, error) {
+	for maps := map[string]bool{}; ; {
+		s, known := newSurvey(in, maps), len(maps)
+		for _, file := range in.files {
+			if err := s.read(file); err != nil {
+				return nil, err
+			}
+		}
+		if s.findMaps(s.root); len(maps) == known {
+			return s, nil
+		}
+	}
+}
+
+func (in *inference) openingNotes(m *Model, s *survey) []string {
+	extent := "all"
+	if s.cutShort {
+		extent = "only the first"
+	}
+	from := counted(int64(len(in.files)), "file")
+	if len(in.files) == 1 {
+		from = quoted(filepath.Base(in.files[0]))
+	}
+	notes := []string{
+		fmt.Sprintf("Inferred from %s %s of %s.", extent, counted(m.Records, "record"), from),
+		"A key in a comment is a constraint that every value met. Keep those that must always hold.",
+	}
+	if s.malformed > 0 {
+		notes = append(notes, fmt.Sprintf("%s will be rejected as malformed. The first is %s.",
+			counted(s.malformed, "record"), s.firstMalformed))
+	}
+	if s.root.overflowed {
+		notes = append(notes, fmt.Sprintf("Only the first %d keys have fields. To keep the others, set "+
+			"source.unknown_columns to rescue.", mostColumns))
+	}
+	return notes
+}
+
+func (s *survey) whyNoFields(file string) error {
+	if s.malformed > 0 {
+		return errors.New("no record has a column or a key to make a field of: see " + s.firstMalformed)
+	}
+	return fmt.Errorf("%s: no record has a key to make a field of", file)
+}

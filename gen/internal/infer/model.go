@@ -49,4 +49,6 @@ type Field struct {
 	Notes []string
 	// Suggestions are constraints that every value met, as lines of YAML.
 	Suggestions []string
+
+	bounds *digits // of a numeric field's values
 }

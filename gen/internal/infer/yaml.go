@@ -213,3 +213,16 @@ func counted(n int64, noun string) string {
 	}
 	return strconv.FormatInt(n, 10) + " " + noun
 }
+
+// printable escapes what a message has that cannot stand in a comment.
+func printable(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
+		if strconv.IsPrint(r) {
+			shown.WriteRune(r)
+		} else {
+			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return shown.String()
+}

@@ -59,11 +59,20 @@ func isDocument(head []byte, whole bool, request feed.Request) bool {
 func weigh(head []byte, whole bool, layout *feed.Layout, request feed.Request) error {
 	if start := jsontext.SkipSpace(head, 0); request.Source.Records == "" && start < len(head) && head[start] == '{' {
 		if path := wrappedArray(head, start, request); path != "" {
-			return feed.Refuse("the records seem to be in the array under the key %q; if so, set source.records to %q",
-				path, path)
+			return &Wrapped{Path: path}
 		}
 	}
 	return settleLocale(head, whole, layout, request)
+}
+
+// Wrapped is the refusal of a document whose records seem to be in an array within it. It is a feed.BadInput.
+type Wrapped struct{ Path string }
+
+func (w *Wrapped) Error() string { return w.Unwrap().Error() }
+
+func (w *Wrapped) Unwrap() error {
+	return feed.Refuse("the records seem to be in the array under the key %q; if so, set source.records to %q",
+		w.Path, w.Path)
 }
 
 // wrappedArray returns the path of an array of objects that suit the model better than the object around it does.
@@ -96,6 +105,7 @@ type arraySearch struct {
 	nesting     int
 	best        string
 	bestMatches int
+	bestBytes   int
 }
 
 // matches counts the keys of an object that the model wants.
@@ -123,8 +133,10 @@ func (s *arraySearch) search(start int, path []string) {
 			s.search(w.Start, here)
 		} else if first := jsontext.SkipSpace(s.text, w.Start+1); first < len(s.text) &&
 			(s.text[first] == '{' || s.text[first] == ']') {
-			if n := s.matches(first); n > s.bestMatches {
-				s.best, s.bestMatches = strings.Join(here, "."), n
+			end, _ := jsontext.SkipValue(s.text, w.Start, s.nesting)
+			n, size := s.matches(first), end-w.Start
+			if n > s.bestMatches || s.best != "" && n == s.bestMatches && size > s.bestBytes {
+				s.best, s.bestMatches, s.bestBytes = strings.Join(here, "."), n, size
 			}
 		}
 	}

@@ -1,0 +1,210 @@
+package infer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// judge turns what a survey saw into fields.
+type judge struct {
+	typed    bool
+	notation notation
+	// orders holds the orders of day and month that some column proves.
+	orders []style
+	// structs holds the Go names of the nested types, less the model's own, by goKey.
+	structs map[string]bool
+}
+
+func (in *inference) decide(s *survey) []*Field {
+	j := &judge{typed: s.typed, structs: map[string]bool{"schema": true}}
+	var quantities []*numbers
+	var gather func(n *node, name string)
+	gather = func(n *node, name string) {
+		v := &n.values
+		v.finish()
+		if len(n.names) > 0 {
+			name = snakeCase(n.names[0])
+		}
+		if n.objects+n.arrays == 0 && !j.typed && v.numbers.perfect() && whyCode(v, name) == "" {
+			quantities = append(quantities, &v.numbers)
+		}
+		if found := v.times.perfect(); len(found) == 1 && found[0] != usual && found[0] != logged &&
+			!slices.Contains(j.orders, found[0]) {
+			j.orders = append(j.orders, found[0])
+		}
+		for _, child := range n.children() {
+			gather(child, name)
+		}
+	}
+	gather(s.root, "")
+	j.notation = in.settleNotation(quantities)
+	return j.fields(s.root, "")
+}
+
+// fields returns the members of a node. The Go names of their types start with owner.
+func (j *judge) fields(parent *node, owner string) []*Field {
+	spellings := make([]string, len(parent.members))
+	for i, n := range parent.members {
+		spellings[i] = n.names[0]
+	}
+	fields := make([]*Field, len(parent.members))
+	for i, name := range fieldNames(spellings) {
+		fields[i] = &Field{Name: name, From: parent.members[i].names}
+	}
+	for i, f := range fields {
+		n := parent.members[i]
+		key := j.claimGoName(f, fields, owner, n.holdsStruct())
+		f.Type = j.typeOf(f, n, owner+key)
+		if n.values.unreadable > 0 {
+			f.OnFail = "warn"
+			f.note("Invalid UTF-8 in %s, which no type can hold: they are loaded as nulls.",
+				counted(n.values.unreadable, "value"))
+		}
+		f.suggest(n, parent.objects)
+	}
+	return fields
+}
+
+func (n *node) holdsStruct() bool {
+	return len(n.members) > 0 || slices.ContainsFunc(n.children(), (*node).holdsStruct)
+}
+
+func (f *Field) note(format string, args ...any) {
+	f.Notes = append(f.Notes, fmt.Sprintf(format, args...))
+}
+
+var stringType = column.Type{Kind: column.String}
+
+// typeOf returns the type of a field's node, or of the items within it, and sets the field's other keys.
+func (j *judge) typeOf(f *Field, n *node, goName string) column.Type {
+	if n == nil {
+		return stringType
+	}
+	isObject := n.objects > 0 || n.entry != nil || len(n.members) > 0
+	isArray := n.arrays > 0 || n.element != nil
+	asText := func(reason string) column.Type {
+		f.note("%s, so it is kept as JSON text.", reason)
+		return stringType
+	}
+	switch {
+	case !isObject && !isArray:
+		return j.flatType(f, n)
+	case n.asText != "":
+		return asText(n.asText)
+	case isObject && isArray:
+		return asText("It has both objects and arrays")
+	case n.values.count > 0:
+		return asText("It has both nested and plain values")
+	case n.declared == conflicting:
+		return asText("The files have different types for it")
+	case isArray:
+		element := j.typeOf(f, n.element, goName)
+		return column.Type{Kind: column.List, Elem: &element}
+	case n.isMap:
+		if n.declared == "" {
+			f.note("Its keys look like data rather than names, so it is a map.")
+		}
+		entry := j.typeOf(f, n.entry, goName)
+		return column.Type{Kind: column.Map, Elem: &entry}
+	case len(n.members) == 0:
+		return asText("Its objects are all empty")
+	}
+	t := column.Type{Kind: column.Struct}
+	f.Fields = j.fields(n, goName)
+	for _, member := range f.Fields {
+		t.Members = append(t.Members, column.Member{Name: member.Name, Type: member.Type})
+	}
+	return t
+}
+
+func (j *judge) flatType(f *Field, n *node) column.Type {
+	v := &n.values
+	if t, ok := declaredType(n); ok && j.typed {
+		if t.Kind == column.String || t.Kind == column.Binary {
+			f.explainText(v, t)
+		}
+		f.bounds = &v.numbers.byMark[byPoint]
+		return t
+	}
+	switch {
+	case v.notUTF8 > 0:
+		return f.bytesType(v)
+	case v.count == v.blank:
+		f.note("It has no value to tell its type by.")
+		return stringType
+	case v.areBools():
+		f.noteNullWord(v)
+		return column.Type{Kind: column.Bool}
+	case v.numbers.perfect():
+		return j.numberType(f, v)
+	case len(v.times.perfect()) > 0:
+		return j.timeType(f, v)
+	}
+	j.noteOddValues(f, v)
+	return stringType
+}
+
+func (f *Field) bytesType(v *values) column.Type {
+	if v.forms[column.Quoted] || v.forms[column.Literal] { // which a binary would take for base64
+		v.unreadable += v.notUTF8
+		return stringType
+	}
+	if v.forms[column.Text] {
+		f.note("Invalid UTF-8 in %s. If this is text in another encoding, infer again with --source encoding=windows-1252 "+
+			"or the like.", counted(v.notUTF8, "value"))
+	}
+	return column.Type{Kind: column.Binary}
+}
+
+func (f *Field) noteNullWord(v *values) {
+	if v.nullWord != "" {
+		f.note("%s is read as null.", quoted(v.nullWord))
+	}
+}
+
+// explainText says what a typed file's text could be read as instead.
+func (f *Field) explainText(v *values, t column.Type) {
+	switch {
+	case v.count == 0:
+	case t.Kind == column.Binary && v.notUTF8 == 0:
+		f.note("Every value is UTF-8, so type: string would do.")
+	case t.Kind == column.Binary:
+	case v.numbers.perfect() && whyCode(v, f.Name) == "":
+		f.note("The file has it as text, but every value is a number.")
+	case len(v.times.perfect()) > 0:
+		f.note("The file has it as text, but every value is a date or a time.")
+	}
+}
+
+// noteOddValues says what a string would be but for a few of its values.
+func (j *judge) noteOddValues(f *Field, v *values) {
+	var keys string
+	var odd *fit
+	switch times := v.times.best(); {
+	case v.nearly(&v.numbers.fit) && v.numbers.fits >= times.fits:
+		if whyCode(v, f.Name) != "" {
+			return
+		}
+		odd, keys = &v.numbers.fit, "type: "+yamlText(j.numberType(&Field{Name: f.Name}, v).String())
+		if keys == "type: string" {
+			keys = "a numeric type"
+		}
+	case v.nearly(&times.fit):
+		odd, keys = &times.fit, times.keys()
+	case v.times[usual].refused != "" && len(v.numbers.examples) > 0 && v.times[usual].refused == v.numbers.examples[0]:
+		f.note("It looks like times, but %s: %s.", quoted(v.times[usual].refused), v.times[usual].refusal)
+		return
+	default:
+		f.noteCurrency(v)
+		return
+	}
+	if odd.various {
+		f.note("Doubt: all but %s, such as %s, would load with %s. The odd ones would then be rejected.",
+			counted(odd.misfits, "value"), quoted(odd.examples...), keys)
+		return
+	}
+	f.note("Doubt: all but %s would load with %s. If the odd ones mean no value, add nulls: %s",
+		counted(odd.misfits, "value"), keys, yamlList(odd.examples))
+}

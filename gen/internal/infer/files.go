@@ -1,0 +1,137 @@
+package infer
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source"
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+)
+
+// listFiles replaces each directory with its files, less those that an inbox would ignore.
+func listFiles(paths []string) (files []string, err error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+			return nil, err
+		case info.Mode().IsRegular():
+			files = append(files, path)
+			continue
+		case !info.IsDir():
+			return nil, fmt.Errorf("%s is not a regular file, and must be read more than once: save it first", path)
+		}
+		before := len(files)
+		err = fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || name == "." {
+				return err
+			}
+			base := entry.Name()
+			ignored := base[0] == '.' || base[0] == '_' || strings.HasSuffix(base, ".tmp") || strings.HasSuffix(base, ".part")
+			switch {
+			case ignored && entry.IsDir():
+				return fs.SkipDir
+			case !ignored && entry.Type().IsRegular():
+				files = append(files, filepath.Join(path, filepath.FromSlash(name)))
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		} else if len(files) == before {
+			return nil, fmt.Errorf("the directory %s holds no file", path)
+		}
+	}
+	if len(files) == 0 {
+		return nil, errors.New("there is no file to infer a model from")
+	}
+	return files, nil
+}
+
+// readBlocks shows a file's blocks to visit for as long as it wants more, and returns the layouts that were met. With
+// no visit, the file is only opened.
+func readBlocks(path string, request feed.Request, visit func(*feed.Block) (more bool)) ([]feed.Layout, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	reader, err := source.Open(feed.File{Name: filepath.ToSlash(path), Size: info.Size(), Stream: file, At: file}, request)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	defer reader.Close()
+	var block feed.Block
+	for more := visit != nil; more; more = visit(&block) {
+		if err := reader.Next(&block); err == io.EOF { //nolint:errorlint // only io.EOF itself is the end
+			break
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return reader.Layouts(), nil
+}
+
+// untypedFields asks for columns without their types, so that a source settles nothing on their values.
+func untypedFields(from [][]string) []impl.Field {
+	fields := make([]impl.Field, len(from))
+	for i, names := range from {
+		fields[i] = impl.Field{Name: names[0], From: names}
+	}
+	return fields
+}
+
+// probe finds the layouts of all the files.
+func (in *inference) probe() error {
+	in.layouts = nil
+	for _, file := range in.files {
+		var visit func(*feed.Block) bool
+		if hasSeveralMembers(file) {
+			visit = func(*feed.Block) bool { return true }
+		}
+		layouts, err := readBlocks(file, feed.Request{Source: readingKeys(in.source)}, visit)
+		if err != nil {
+			return err
+		}
+		in.layouts = append(in.layouts, withoutNotes(layouts)...)
+	}
+	return nil
+}
+
+func hasSeveralMembers(path string) bool {
+	archive, err := zip.OpenReader(path)
+	if archive == nil || err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return false
+	}
+	defer archive.Close()
+	return len(archive.File) > 1
+}
+
+// withoutNotes leaves out an archive's .txt members that share no column with its tables, as the loader will.
+func withoutNotes(layouts []feed.Layout) []feed.Layout {
+	isText := func(l feed.Layout) bool { return strings.EqualFold(filepath.Ext(l.Member), ".txt") }
+	var columns []string
+	for _, l := range layouts {
+		if !isText(l) {
+			columns = append(columns, l.Columns...)
+		}
+	}
+	return slices.DeleteFunc(layouts, func(l feed.Layout) bool {
+		return isText(l) && len(columns) > 0 &&
+			!slices.ContainsFunc(l.Columns, func(name string) bool { return slices.Contains(columns, name) })
+	})
+}
+
+func isJSON(l *feed.Layout) bool { return l.Format == "json" || l.Format == "jsonl" }

@@ -1,0 +1,154 @@
+package infer
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/jsontext"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
+)
+
+// survey is one reading of all the files. What it keeps is bounded by the number of columns, not of records.
+type survey struct {
+	*inference
+	root *node
+	// columns are the root's members that the files name in a header or a schema, in the order of request's fields.
+	columns []*node
+	request feed.Request
+	// typed is set when every file declares its types, and inTyped while one that does is being read.
+	typed, inTyped bool
+	// maps holds the paths of the objects whose keys are data.
+	maps  map[string]bool
+	nodes int
+	// stale is set once an object has outgrown being a struct, which makes the rest of this reading useless.
+	stale bool
+
+	malformed      int64
+	firstMalformed string
+	cutShort       bool
+	scratch        column.Cells
+}
+
+func newSurvey(in *inference, maps map[string]bool) *survey {
+	s := &survey{inference: in, maps: maps, typed: true}
+	s.root = s.newNode(nil, "")
+	for i := range in.layouts {
+		l := &in.layouts[i]
+		s.typed = s.typed && l.Schema != nil
+		s.addColumns(l)
+	}
+	var from [][]string
+	for _, n := range s.columns {
+		from = append(from, n.names)
+	}
+	s.request = feed.Request{Source: readingKeys(in.source), Fields: untypedFields(from)}
+	s.request.Source.MissingColumns = "ignore"
+	return s
+}
+
+// addColumns gives each of a file's columns a node. One that another file spelled differently shares that node.
+func (s *survey) addColumns(l *feed.Layout) {
+	earlier := s.columns[:len(s.columns):len(s.columns)]
+	for i, name := range l.Columns {
+		n := s.root.byName[name]
+		if folded := jsontext.Fold(name); n == nil && folded != "" {
+			if at := slices.IndexFunc(earlier, func(c *node) bool {
+				return jsontext.Fold(c.names[0]) == folded &&
+					!slices.ContainsFunc(c.names, func(own string) bool { return slices.Contains(l.Columns, own) })
+			}); at >= 0 {
+				n = earlier[at]
+				s.root.alias(n, name)
+			}
+		}
+		if n == nil {
+			n = s.addMember(s.root, name)
+			s.columns = append(s.columns, n)
+		}
+		if l.Schema != nil {
+			s.declare(n, l.Schema[i])
+		}
+	}
+}
+
+func (s *survey) read(file string) error {
+	if s.stale {
+		return nil
+	}
+	var rows int64
+	layouts, err := readBlocks(file, s.request, func(b *feed.Block) bool {
+		if s.rows > 0 && rows >= s.rows && b.Count > 0 {
+			s.cutShort = true
+			return false
+		}
+		rows += int64(b.Count)
+		s.see(b, file)
+		return !s.stale
+	})
+	for _, l := range layouts {
+		if len(l.MissingColumns) > 0 && (s.source.MissingColumns == "" || s.source.MissingColumns == "fail") {
+			s.source.MissingColumns = "ignore"
+			s.note("Not every file has every column: %s lacks %s.", quoted(filepath.Base(file)),
+				quoted(l.MissingColumns[:min(len(l.MissingColumns), mostExamples)]...))
+		}
+		for _, warning := range l.Warnings {
+			if len(s.files) == 1 && len(layouts) == 1 {
+				s.note("Reading it gives a warning: %s.", printable(warning))
+			}
+		}
+	}
+	return err
+}
+
+func (s *survey) see(b *feed.Block, file string) {
+	if len(b.Malformed) > 0 && s.malformed == 0 {
+		first := b.Malformed[0]
+		s.firstMalformed = fmt.Sprintf("record %d of %s: %s", b.RowNumber(first.Row), quoted(filepath.Base(file)),
+			printable(first.Message))
+	}
+	s.malformed += int64(len(b.Malformed))
+	s.inTyped = b.Layout.Schema != nil
+	if !isJSON(b.Layout) {
+		s.root.objects += int64(b.Count - len(b.Malformed))
+		for i, n := range s.columns {
+			s.seeCells(n, &b.Columns[i])
+		}
+		return
+	}
+	malformed := b.Malformed
+	for i := range b.Count {
+		if len(malformed) > 0 && malformed[0].Row == i {
+			malformed = malformed[1:]
+			continue
+		}
+		record := b.Raw.Raw(i)
+		s.seeJSON(s.root, record, jsontext.SkipSpace(record, 0))
+	}
+}
+
+func (s *survey) seeCells(n *node, cells *column.Cells) {
+	for i := range cells.Spans {
+		if form := cells.Form(i); form != column.Nested {
+			s.seeFlat(n, cells.Text(i), form)
+		} else if text := cells.Bytes(i); cells.ValidUTF8 || utf8.Valid(text) {
+			s.seeJSON(n, text, 0)
+		} else {
+			n.values.unreadable++
+		}
+	}
+}
+
+// seeFlat applies the declared text steps to a value that is not nested.
+func (s *survey) seeFlat(n *node, text string, form column.Form) {
+	if s.source.Trim {
+		text = scalar.Trim(text)
+	}
+	if form == column.Null || text == "" && (form == column.Text || s.source.Trim) ||
+		s.source.Nulls != nil && slices.Contains(s.source.Nulls, text) {
+		return
+	}
+	n.values.see(text, form)
+}
