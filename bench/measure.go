@@ -46,6 +46,7 @@ func (c contender) withEnv(variables ...string) contender {
 type result struct {
 	name        string
 	times       []time.Duration
+	cpu         time.Duration // of the last round
 	peakBytes   int64
 	outputBytes int64
 	rows        string
@@ -103,11 +104,13 @@ func (c contender) measure(out string, r *result) (time.Duration, error) {
 	// What one contender left unwritten must not be charged to the next one's fsync.
 	syncDisks()
 	commands := c.commands(out)
+	r.cpu = 0
 	start := time.Now()
 	for _, cmd := range commands {
 		if err := execute(cmd); err != nil {
 			return 0, err
 		}
+		r.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 		r.peakBytes = max(r.peakBytes, peakMemory(cmd.ProcessState))
 	}
 	return time.Since(start), nil
@@ -169,11 +172,12 @@ func (w *workshop) compareRows(lake, ours, theirs string) (string, error) {
 func printResults(to io.Writer, s scenario, results []result) {
 	fmt.Fprintf(to, "\n%s: %s\n", s.name, s.about)
 	table := tabwriter.NewWriter(to, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\ttime\trange\ttime ratio\tpeak memory\toutput\trows")
+	fmt.Fprintln(table, "\ttime\trange\ttime ratio\tCPU\tpeak memory\toutput\trows")
 	for _, r := range results {
-		fmt.Fprintf(table, "%s\t%.2f s\t%.2f-%.2f\t%.2fx\t%d MiB\t%.1f MB\t%s\n", r.name, r.median().Seconds(),
+		fmt.Fprintf(table, "%s\t%.2f s\t%.2f-%.2f\t%.2fx\t%.2f s\t%d MiB\t%.1f MB\t%s\n", r.name, r.median().Seconds(),
 			slices.Min(r.times).Seconds(), slices.Max(r.times).Seconds(),
-			float64(r.median())/float64(results[0].median()), r.peakBytes>>20, float64(r.outputBytes)/1e6, r.rows)
+			float64(r.median())/float64(results[0].median()), r.cpu.Seconds(),
+			r.peakBytes>>20, float64(r.outputBytes)/1e6, r.rows)
 	}
 	_ = table.Flush()
 }
