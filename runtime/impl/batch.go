@@ -117,6 +117,8 @@ func (b *Batch) begin(records *Records) {
 	b.Fates, b.settled = zeroed(b.Fates, records.Count), zeroed(b.settled, records.Count)
 	b.Violations, b.nullified = b.Violations[:0], b.nullified[:0]
 	b.Env.Reset(records.FirstRow, records.RowNumbers, &records.Rescued)
+	b.Env.Messages = records.Messages
+	b.skipTombstones()
 	for _, c := range b.all {
 		c.cells, c.failed, c.unknown = nil, c.failed[:0], c.unknown[:0]
 	}

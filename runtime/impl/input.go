@@ -5,6 +5,7 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
+	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
 )
 
 // Records is a run of records as a source delivered them.
@@ -22,6 +23,8 @@ type Records struct {
 	// Malformed lists, in order, the records that could not be cut into cells. Their cells are empty.
 	Malformed []Malformed
 	Locale    scalar.Locale
+	// Messages has an entry for each record that came from a topic, and is otherwise empty.
+	Messages []sqlfn.Message
 }
 
 // RowNumber returns the number by which users know record i.

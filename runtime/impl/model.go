@@ -18,7 +18,9 @@ type Model struct {
 	// Fingerprint changes whenever the model could give other rows or another verdict.
 	Fingerprint string
 	// Match holds globs under bronze/, in the syntax of package glob.
-	Match  []string
+	Match []string
+	// Stream is set for a model that reads no files, and so has no Match.
+	Stream *Stream
 	Source Source
 	// Fields are in the model's order, omitted ones included.
 	Fields []Field

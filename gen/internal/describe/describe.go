@@ -19,6 +19,7 @@ type Model struct {
 	File        string   `json:"file"`
 	Group       string   `json:"group,omitempty"`
 	Match       []string `json:"match,omitempty"`
+	Stream      string   `json:"stream,omitempty"`
 	Table       string   `json:"table"`
 	PartitionBy []string `json:"partition_by,omitempty"`
 	Columns     []Column `json:"columns"`
@@ -52,7 +53,7 @@ type Rule struct {
 func Of(m *ir.Model) *Model {
 	d := &Model{
 		Name: m.Name, Description: m.Description, File: m.File, Group: m.Group, Match: m.Match,
-		Table: m.Silver.Table, PartitionBy: m.Silver.PartitionBy,
+		Stream: m.Stream.String(), Table: m.Silver.Table, PartitionBy: m.Silver.PartitionBy,
 	}
 	d.addFields(m.Fields)
 	for _, filter := range m.Where {

@@ -14,8 +14,8 @@ type table [][]string
 
 func (d *Model) facts() (facts table) {
 	for _, fact := range [][]string{
-		{"File", d.File}, {"Group", d.Group}, {"Match", strings.Join(d.Match, ", ")}, {"Table", d.Table},
-		{"Partitioned by", strings.Join(d.PartitionBy, ", ")},
+		{"File", d.File}, {"Group", d.Group}, {"Match", strings.Join(d.Match, ", ")}, {"Stream", d.Stream},
+		{"Table", d.Table}, {"Partitioned by", strings.Join(d.PartitionBy, ", ")},
 	} {
 		if fact[1] != "" {
 			facts = append(facts, fact)

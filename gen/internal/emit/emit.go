@@ -34,7 +34,7 @@ const (
 
 var importNames = map[string]string{
 	runtimePkg: "runtime", recordPkg: "record", modeltestPkg: "modeltest", implPkg: "impl", bindPkg: "bind",
-	columnPkg: "column", scalarPkg: "scalar", sqlfnPkg: "sqlfn", arrowPkg: "arrow",
+	columnPkg: "column", scalarPkg: "scalar", sqlfnPkg: "sqlfn", arrowPkg: "arrow", kafkaPkg: "kafka",
 }
 
 // Options say where the generated package lies.

@@ -21,6 +21,9 @@ func (u *unit) emitModel(file *jen.File) {
 	k.text("Group", u.Group)
 	k.text("Fingerprint", u.Fingerprint)
 	k.texts("Match", u.Match)
+	if u.Stream != nil {
+		k.set("Stream", streamLiteral(u.Stream))
+	}
 	k.set("Source", sourceLiteral(u.Source))
 	k.set("Fields", fieldsLiteral(u.Fields))
 	k.set("Rules", u.rulesLiteral())

@@ -83,8 +83,11 @@ func (u *unit) reads(e *ir.Expr) []jen.Code {
 }
 
 // sameForEveryRow reports whether e needs evaluating only once a batch.
-func sameForEveryRow(e *ir.Expr) bool {
+func (u *unit) sameForEveryRow(e *ir.Expr) bool {
 	pseudo := e.PseudoColumns()
+	if u.ReadsMessages() && slices.Contains(pseudo, "_metadata") {
+		return false
+	}
 	return len(e.Reads) == 0 && !slices.Contains(pseudo, "_row") && !slices.Contains(pseudo, "_rescued_data")
 }
 
@@ -94,7 +97,7 @@ func (u *unit) deriveBody(field *ir.Field) []jen.Code {
 	store := func(row jen.Code) []jen.Code {
 		return field.Expr.EmitStore(f.host(row, u.column(field.Index)), f.vector(field.Index))
 	}
-	if sameForEveryRow(field.Expr) {
+	if u.sameForEveryRow(field.Expr) {
 		return f.body(slices.Concat([]jen.Code{call("DeriveOnce")}, store(jen.Lit(0)), []jen.Code{call("Spread")})...)
 	}
 	var onSkip []jen.Code

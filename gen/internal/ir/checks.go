@@ -18,8 +18,11 @@ func (r *resolver) checks() {
 		r.check(s)
 	}
 	if !slices.ContainsFunc(r.model.Checks, func(c Check) bool { return c.Kind == MaxRejectedPercent }) {
-		r.model.Checks = append(r.model.Checks,
-			Check{Kind: MaxRejectedPercent, Percent: defaultMaxRejectedPercent, OnFail: Fail})
+		limit := Check{Kind: MaxRejectedPercent, Percent: defaultMaxRejectedPercent, OnFail: Fail}
+		if r.model.Stream != nil { // a run may have one record, and a failed run holds up all that follow
+			limit.OnFail = Warn
+		}
+		r.model.Checks = append(r.model.Checks, limit)
 	}
 	for _, low := range r.spec.Checks {
 		for _, high := range r.spec.Checks {

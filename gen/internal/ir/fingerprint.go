@@ -14,6 +14,9 @@ import (
 func fingerprint(m *Model) string {
 	hash := sha256.New()
 	note(hash, m.Name, m.Match, m.Source, m.Checks, m.Silver)
+	if m.ReadsMessages() { // how a source is reached plays no part either
+		note(hash, m.Stream.Kafka.Tombstones)
+	}
 	walk(m.Fields, func(f *Field) {
 		note(hash, "field", f.Path, f.Type.String(), f.From, f.Expr.words(), f.Required, f.OnFail, f.Omit)
 		note(hash, f.Trim, f.Nulls, f.Case, f.Mapping, f.Split, f.Formats, f.Timezone, f.Ambiguous, f.Pattern)

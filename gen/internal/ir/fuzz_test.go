@@ -40,7 +40,7 @@ func FuzzModel(f *testing.F) {
 }
 
 func checkComplete(t *testing.T, m *Model) {
-	if !token.IsExported(m.GoName) || len(m.Match) == 0 || m.Silver.Table == "" || len(m.stored()) == 0 {
+	if !token.IsExported(m.GoName) || len(m.Match) == 0 && m.Stream == nil || m.Silver.Table == "" || len(m.stored()) == 0 {
 		t.Errorf("incomplete model: %+v", m)
 	}
 	walk(m.Fields, func(f *Field) {

@@ -25,7 +25,9 @@ type Model struct {
 	// Fingerprint changes whenever the model could give other rows or another verdict.
 	Fingerprint string
 
-	Match  []string
+	Match []string
+	// Stream is set for a model that reads no files, and so has no Match.
+	Stream *Stream
 	Source Source
 	// Fields are the top-level fields in the model's order, omitted ones included.
 	Fields []*Field

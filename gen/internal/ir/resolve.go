@@ -40,6 +40,7 @@ func (r *resolver) resolve() {
 		r.Add(r.spec.Pos, "a model needs at least one field")
 	}
 	r.tableFormat()
+	r.stream()
 	r.sql()
 	r.checks()
 	r.silver()
@@ -95,6 +96,8 @@ func (r *resolver) match() {
 	switch {
 	case r.refused("match"):
 		r.doubt("_path")
+	case r.spec.Stream.IsSet():
+		return
 	case !r.spec.Match.IsSet() && r.model.Name != "":
 		patterns = []spec.Text{{Pos: r.spec.Name.Pos, Value: r.model.Name + "/**"}}
 	case r.spec.Match.IsSet() && len(patterns) == 0:

@@ -13,7 +13,7 @@ import (
 
 // sql compiles the model's derived fields, filters and rules.
 func (r *resolver) sql() {
-	scope := sqlexpr.Scope{Nesting: r.limits.Nesting, Functions: r.functions()}
+	scope := sqlexpr.Scope{Nesting: r.limits.Nesting, Functions: r.functions(), Messages: r.model.ReadsMessages()}
 	for _, f := range r.model.Fields {
 		scope.Fields = append(scope.Fields, sqlexpr.Field{Name: f.Name, Type: f.Type})
 	}

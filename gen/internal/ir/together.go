@@ -38,6 +38,7 @@ func checkTogether(all []*resolver) {
 			byTable[table] = append(byTable[table], r)
 		}
 	}
+	checkStreams(all, byTable)
 }
 
 func (r *resolver) describe() string {

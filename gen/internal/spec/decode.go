@@ -42,6 +42,13 @@ type outline struct {
 	refused *[]string
 }
 
+func (o outline) withArticle() string {
+	if strings.ContainsAny(o.noun[:1], "aeio") {
+		return "an " + o.noun
+	}
+	return "a " + o.noun
+}
+
 func (o outline) find(name string) *key {
 	if i := slices.IndexFunc(o.keys, func(k key) bool { return k.name == name }); i >= 0 {
 		return &o.keys[i]
@@ -106,7 +113,7 @@ func (v object) decode(mistakes *Diagnostics, name string, n *node) {
 	}
 	for _, required := range o.required {
 		if !slices.Contains(written, required) {
-			mistakes.Add(n.text.Pos, "a %s needs the key %q", o.noun, required)
+			mistakes.Add(n.text.Pos, "%s needs the key %q", o.withArticle(), required)
 			refused = append(refused, required)
 		}
 	}
@@ -130,9 +137,9 @@ func unknownKey(mistakes *Diagnostics, o outline, k Text) string {
 		meant = synonyms[k.Value]
 	}
 	if meant == "" {
-		mistakes.Add(k.Pos, "unknown key %q: a %s takes %s", k.Value, o.noun, Alternatives(names))
+		mistakes.Add(k.Pos, "unknown key %q: %s takes %s", k.Value, o.withArticle(), Alternatives(names))
 	} else {
-		mistakes.Add(k.Pos, "unknown key %q in a %s; did you mean %q?", k.Value, o.noun, meant)
+		mistakes.Add(k.Pos, "unknown key %q in %s; did you mean %q?", k.Value, o.withArticle(), meant)
 	}
 	return meant
 }

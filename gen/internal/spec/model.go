@@ -7,6 +7,7 @@ type Model struct {
 	Pos
 	Name, Description, Group, GoName Text
 	Match, Where                     Texts
+	Stream                           Stream
 	Source                           Source
 	Fields                           []*Field
 	Rules                            []*Rule
@@ -21,7 +22,7 @@ func (m *Model) outline() outline {
 	return outline{
 		noun: "model", pos: &m.Pos, required: []string{"name", "fields"}, extensions: true, refused: &m.Refused,
 		hints: map[string]string{
-			"stream": notSupported, "job": notSupported, "table": "belongs under silver",
+			"job": notSupported, "table": "belongs under silver",
 			"partition_by": "belongs under silver", "format": "belongs under source", "delimiter": "belongs under source",
 		},
 		keys: []key{
@@ -30,6 +31,7 @@ func (m *Model) outline() outline {
 			{"group", &m.Group, "A name shared by the models that `process run --group` loads together."},
 			{"go_name", &m.GoName, "The name of the Go struct and its files, when the default would collide."},
 			{"match", &m.Match, "Globs under bronze/; {name} captures part of the path. Default: <name>/**."},
+			{"stream", object{&m.Stream}, "Instead of match: a Kafka topic, an event hub or a Delta table to follow."},
 			{"source", object{&m.Source}, "How files are read. What is left out is settled on each file's evidence."},
 			{"fields", listOf(&m.Fields), "The columns of the table, in order."},
 			{"where", &m.Where, "SQL filters. A record for which one is not TRUE is counted as filtered."},

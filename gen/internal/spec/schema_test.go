@@ -26,6 +26,10 @@ var sectionPlaces = map[string]string{
 	"fresh":    "{checks: [{fresh: {%s}}]}",
 	"silver":   "{silver: {%s}}",
 	"function": "{functions: {f: {%s}}}",
+	"stream":   "{stream: {%s}}",
+	"kafka":    "{stream: {kafka: {%s}}}",
+	"eventhub": "{stream: {eventhub: {%s}}}",
+	"delta":    "{stream: {delta: {%s}}}",
 }
 
 // Every key and every word of the schema is tried in every section, as are some that are not supported.

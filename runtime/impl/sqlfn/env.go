@@ -36,6 +36,8 @@ type Env struct {
 	// The pseudo-columns that are fixed for a delivery. Times are microseconds since 1970.
 	FilePath, FileName, RunID       string
 	FileSize, FileModTime, LoadedAt int64
+	// Messages describes each record of a batch that came from a topic.
+	Messages []Message
 
 	captures   []capture
 	firstRow   int64

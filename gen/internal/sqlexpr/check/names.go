@@ -20,6 +20,8 @@ type Scope struct {
 	// Captures are the names under _path.
 	Captures  []string
 	Functions []Function
+	// Messages is set when the records come from a topic, which gives _metadata more members.
+	Messages bool
 	// Nesting limits how deeply an expression nests. Zero means 256.
 	Nesting int
 }
@@ -161,10 +163,7 @@ func (c *checker) pseudoColumn(name string) *typed.Node {
 	case "_loaded_at":
 		return c.now(nil)
 	case "_metadata":
-		return structOf([]string{"file_path", "file_name", "file_size", "file_modification_time"}, []*typed.Node{
-			envItem("FilePath", typed.String), envItem("FileName", typed.String),
-			envItem("FileSize", typed.Int64), envItem("FileModTime", typed.Timestamp),
-		})
+		return c.metadata(row)
 	}
 	if len(c.scope.Captures) == 0 {
 		return c.errorf("_path is empty: capture a part of the path in match, as in \"sales/{region}/**\"")
@@ -174,6 +173,24 @@ func (c *checker) pseudoColumn(name string) *typed.Node {
 		captures = append(captures, unfailing(typed.String, (*sqlfn.Env).Capture, text(capture)))
 	}
 	return structOf(c.scope.Captures, captures)
+}
+
+func (c *checker) metadata(row *typed.Node) *typed.Node {
+	names := []string{"file_path", "file_name", "file_size", "file_modification_time"}
+	values := []*typed.Node{
+		envItem("FilePath", typed.String), envItem("FileName", typed.String),
+		envItem("FileSize", typed.Int64), envItem("FileModTime", typed.Timestamp),
+	}
+	if c.scope.Messages {
+		c.castsBinary = true // a key or a value may hold any bytes
+		names = append(names, "topic", "partition", "offset", "timestamp", "key", "value", "tombstone")
+		values = append(values,
+			unfailing(typed.String, (*sqlfn.Env).MessageTopic, row), unfailing(typed.Int32, (*sqlfn.Env).MessagePartition, row),
+			unfailing(typed.Int64, (*sqlfn.Env).MessageOffset, row), unfailing(typed.Timestamp, (*sqlfn.Env).MessageTimestamp, row),
+			unfailing(typed.String, (*sqlfn.Env).MessageKey, row), unfailing(typed.String, (*sqlfn.Env).MessageValue, row),
+			unfailing(typed.Bool, (*sqlfn.Env).IsTombstone, row))
+	}
+	return structOf(names, values)
 }
 
 func (c *checker) now([]*typed.Node) *typed.Node {

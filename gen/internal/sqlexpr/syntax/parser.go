@@ -55,7 +55,9 @@ func (t token) spelling() string {
 	return ""
 }
 
-func (p *parser) at(spellings ...string) bool { return slices.Contains(spellings, p.peek(0).spelling()) }
+func (p *parser) at(spellings ...string) bool {
+	return slices.Contains(spellings, p.peek(0).spelling())
+}
 
 func (p *parser) accept(spellings ...string) bool {
 	found := p.at(spellings...)
@@ -230,7 +232,9 @@ func (p *parser) list(args []*Node) []*Node {
 	return args
 }
 
-func (p *parser) comparison() *Node { return p.binary(p.sum, "=", "==", "<>", "!=", "<", "<=", ">", ">=", "<=>") }
+func (p *parser) comparison() *Node {
+	return p.binary(p.sum, "=", "==", "<>", "!=", "<", "<=", ">", ">=", "<=>")
+}
 
 func (p *parser) sum() *Node { return p.binary(p.product, "+", "-", "||") }
 

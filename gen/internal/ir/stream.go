@@ -1,0 +1,278 @@
+package ir
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/gen/internal/spec"
+)
+
+// Stream mirrors impl.Stream. Exactly one of Kafka and Delta is set; an event hub is a Kafka.
+type Stream struct {
+	Kafka      *Kafka
+	Delta      *DeltaSource
+	MaxRecords int
+}
+
+// Kafka mirrors impl.Kafka.
+type Kafka struct {
+	EventHub                      bool
+	Brokers                       []string
+	Topic                         string
+	SASL, User, PasswordEnv       string
+	TLS                           bool
+	CAFile, CertFile, KeyFile     string
+	Start, Tombstones, OnDataLoss string
+}
+
+// DeltaSource mirrors impl.DeltaSource.
+type DeltaSource struct{ Table, Location, OnChange string }
+
+const defaultMaxRecords = 1_000_000
+
+// ReadsMessages reports whether the model's records are messages, each with a _metadata of its own.
+func (m *Model) ReadsMessages() bool { return m.Stream != nil && m.Stream.Kafka != nil }
+
+// String names the source as a manifest does.
+func (s *Stream) String() string {
+	switch {
+	case s == nil:
+		return ""
+	case s.Delta != nil:
+		return "delta:" + s.Delta.Table + s.Delta.Location
+	case s.Kafka.EventHub:
+		return "eventhub:" + s.Kafka.Topic
+	}
+	return "kafka:" + s.Kafka.Topic
+}
+
+// stream resolves the stream section. It comes after the source and the table's mode, which it restricts.
+func (r *resolver) stream() {
+	s := &r.spec.Stream
+	if r.refused("stream") {
+		r.doubt("_metadata")
+	}
+	if !s.IsSet() {
+		return
+	}
+	if r.spec.Match.IsSet() {
+		r.Add(r.spec.Match.Pos, "a model reads files or a stream, not both: for both, let two models feed one table")
+	}
+	stream := &Stream{MaxRecords: cmp.Or(r.smallCount("max_records", s.MaxRecords), defaultMaxRecords)}
+	if s.MaxRecords.IsSet() && s.MaxRecords.Value == 0 {
+		r.Add(s.MaxRecords.Pos, "max_records must be at least 1")
+	}
+	kinds := slices.DeleteFunc([]spec.Pos{s.Kafka.Pos, s.EventHub.Pos, s.Delta.Pos}, func(p spec.Pos) bool { return !p.IsSet() })
+	switch {
+	case len(kinds) != 1:
+		if len(kinds) > 1 || !r.refused("stream") {
+			r.Add(s.Pos, "a stream needs exactly one of kafka, eventhub and delta")
+		}
+		r.doubt("_metadata")
+		return
+	case s.Kafka.IsSet():
+		stream.Kafka = r.kafka(&s.Kafka)
+	case s.EventHub.IsSet():
+		stream.Kafka = r.eventHub(&s.EventHub)
+	default:
+		stream.Delta = r.deltaSource(&s.Delta)
+	}
+	r.model.Stream = stream
+	r.streamSource()
+
+	mode, rereads := r.model.Silver.Mode, stream.Delta != nil && stream.Delta.OnChange == "reread"
+	if mode == "replace_partitions" || mode == "overwrite" && !rereads {
+		r.Add(r.spec.Silver.Mode.Pos, "a run of a stream has only the newest records, so mode: %s would lose the "+
+			"earlier ones: use append or merge", mode)
+	}
+}
+
+func (r *resolver) kafka(s *spec.Kafka) *Kafka {
+	k := r.consumer(&s.Consumer)
+	k.Topic, k.SASL, k.User = r.topic("topic", s.Topic), s.SASL.Value, r.setting("user", s.User)
+	k.PasswordEnv = r.variable("password_env", s.PasswordEnv)
+	k.TLS, k.CertFile, k.KeyFile = s.TLS.Value, r.setting("cert_file", s.CertFile), r.setting("key_file", s.KeyFile)
+	for _, broker := range s.Brokers.Items {
+		k.Brokers = append(k.Brokers, r.address("brokers", broker))
+	}
+	switch {
+	case r.refused("stream"):
+	case len(k.Brokers) == 0:
+		r.Add(s.Brokers.Pos, "brokers is empty: list one, as host:port")
+	case s.SASL.IsSet() && (!s.User.IsSet() || !s.PasswordEnv.IsSet()):
+		r.Add(s.SASL.Pos, "sasl needs user and password_env")
+	case !s.SASL.IsSet() && (s.User.IsSet() || s.PasswordEnv.IsSet()):
+		r.Add(cmp.Or(s.User.Pos, s.PasswordEnv.Pos), "user and password_env need sasl: plain, scram-sha-256 or scram-sha-512")
+	case s.CertFile.IsSet() != s.KeyFile.IsSet():
+		r.Add(cmp.Or(s.CertFile.Pos, s.KeyFile.Pos), "cert_file and key_file go together")
+	case !k.TLS && (s.CAFile.IsSet() || s.CertFile.IsSet()):
+		r.Add(cmp.Or(s.CAFile.Pos, s.CertFile.Pos), "certificates need tls: true")
+	}
+	return k
+}
+
+func (r *resolver) eventHub(s *spec.EventHub) *Kafka {
+	k := r.consumer(&s.Consumer)
+	k.EventHub, k.Topic = true, r.topic("name", s.Name)
+	k.TLS, k.SASL, k.User = true, "plain", "$ConnectionString"
+	k.PasswordEnv = r.variable("connection_string_env", s.ConnectionStringEnv)
+	const domain = ".servicebus.windows.net"
+	namespace := strings.TrimSuffix(r.address("namespace", s.Namespace), domain)
+	if strings.ContainsAny(namespace, ".:,") {
+		r.Add(s.Namespace.Pos, "namespace is the name before %s; for another host or port, add endpoint", domain)
+	}
+	k.Brokers = []string{cmp.Or(r.address("endpoint", s.Endpoint), namespace+domain+":9093")}
+	return k
+}
+
+func (r *resolver) consumer(s *spec.Consumer) *Kafka {
+	return &Kafka{
+		CAFile: r.setting("ca_file", s.CAFile), Start: cmp.Or(s.Start.Value, "earliest"),
+		Tombstones: cmp.Or(s.Tombstones.Value, "skip"), OnDataLoss: cmp.Or(s.OnDataLoss.Value, "fail"),
+	}
+}
+
+var (
+	variableName      = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variableReference = regexp.MustCompile(`\$\{[A-Za-z_]\w*\}`)
+	topicName         = regexp.MustCompile(`^[\w.-]{1,249}$`)
+	urlWithLogin      = regexp.MustCompile(`://[^/]*@`)
+)
+
+// setting reads a key in which ${VAR} is replaced at run time. Here and below, a text that is refused is not quoted,
+// in case it is a secret.
+func (r *resolver) setting(key string, text spec.Text) string {
+	switch {
+	case !text.IsSet():
+	case strings.TrimSpace(text.Value) == "":
+		r.Add(text.Pos, "%s is empty", key)
+	case strings.Contains(variableReference.ReplaceAllString(text.Value, ""), "${"):
+		r.Add(text.Pos, "in %s, write an environment variable as ${NAME}, with letters, digits and underscores", key)
+	default:
+		return text.Value
+	}
+	return ""
+}
+
+func (r *resolver) variable(key string, text spec.Text) string {
+	if text.IsSet() && !variableName.MatchString(text.Value) {
+		r.Add(text.Pos, "%s takes the name of an environment variable, such as KAFKA_SECRET: not its value, and no ${ }", key)
+	}
+	return text.Value
+}
+
+func (r *resolver) address(key string, text spec.Text) string {
+	value := r.setting(key, text)
+	if strings.ContainsAny(value, "@/=;") {
+		r.Add(text.Pos, "%s takes an address alone, with no scheme, user or password", key)
+		return ""
+	}
+	return value
+}
+
+func (r *resolver) topic(key string, text spec.Text) string {
+	value := r.setting(key, text)
+	if value != "" && !topicName.MatchString(variableReference.ReplaceAllString(value, "x")) {
+		r.Add(text.Pos, "%s must be one name, of letters, digits, dots, hyphens and underscores; for several, let "+
+			"several models feed one table", key)
+	}
+	return value
+}
+
+func (r *resolver) deltaSource(s *spec.DeltaSource) *DeltaSource {
+	d := &DeltaSource{Location: r.setting("location", s.Location), OnChange: cmp.Or(s.OnChange.Value, "fail")}
+	if r.pathSegment("a table's name", s.Table) {
+		d.Table = s.Table.Value
+	}
+	if s.Table.IsSet() == s.Location.IsSet() && !r.refused("stream") {
+		r.Add(s.Pos, "delta needs either table, for one of the lake, or location, for one outside it")
+	}
+	if urlWithLogin.MatchString(d.Location) {
+		r.Add(s.Location.Pos, "location takes a directory or s3://bucket/prefix, with no user or password")
+	}
+	return d
+}
+
+// streamSource refuses the source keys that only files have, and settles those that files would give evidence of.
+func (r *resolver) streamSource() {
+	s, source := &r.spec.Source, &r.model.Source
+	refuse := func(what string, keys map[string]spec.Pos) {
+		for key, at := range keys {
+			if at.IsSet() {
+				r.Add(at, "source.%s does not apply to %s", key, what)
+			}
+		}
+	}
+	refuse("a stream", map[string]spec.Pos{
+		"on_redelivery": s.OnRedelivery.Pos, "after_load": s.AfterLoad.Pos, "skip_rows": s.SkipRows.Pos,
+		"comment": s.Comment.Pos, "records": s.Records.Pos, "encoding": s.Encoding.Pos,
+	})
+	if !r.model.ReadsMessages() {
+		refuse("a Delta table", map[string]spec.Pos{
+			"format": s.Format.Pos, "delimiter": s.Delimiter.Pos, "quote": s.Quote.Pos, "escape": s.Escape.Pos,
+			"multiline": s.Multiline.Pos, "header": s.Header.Pos, "columns": s.Columns.Pos,
+		})
+		return
+	}
+	if source.Format == "parquet" || source.Format == "arrow" {
+		r.Add(s.Format.Pos, "a message's value is json or csv, not %s", source.Format)
+	}
+	if source.Header == "true" {
+		r.Add(s.Header.Pos, "a message is one record, with no header: name its cells with source.columns")
+	}
+	delimited := cmp.Or(s.Delimiter.Pos, s.Columns.Pos, s.Quote.Pos, s.Escape.Pos).IsSet()
+	if source.Format != "csv" && (source.Format != "" || !delimited) {
+		return
+	}
+	source.Format, source.Delimiter = "csv", cmp.Or(source.Delimiter, ",")
+	source.Header = cmp.Or(source.Header, "false")
+	for _, f := range r.model.Fields {
+		if !s.Columns.IsSet() && len(f.From) > 0 && !slices.Contains(source.Columns, f.From[0]) {
+			source.Columns = append(source.Columns, f.From[0])
+		}
+	}
+}
+
+// checkStreams holds each model that reads a table of the lake against the models that write it.
+func checkStreams(all []*resolver, writers map[string][]*resolver) {
+	upstream := func(r *resolver) []*resolver {
+		if s := r.model.Stream; s != nil && s.Delta != nil && s.Delta.Table != "" {
+			return writers[strings.ToLower(s.Delta.Table)]
+		}
+		return nil
+	}
+	for _, r := range all {
+		from := upstream(r)
+		if len(from) == 0 {
+			continue
+		}
+		at, table, first := r.spec.Stream.Delta.Table.Pos, r.model.Stream.Delta.Table, from[0]
+		switch loop := wayBack(r, r, upstream, map[*resolver]bool{}); {
+		case first.model.Silver.Table != table:
+			r.Add(at, "the table %q is spelled %q by %s", table, first.model.Silver.Table, first.describe())
+		case loop != nil:
+			r.Add(at, "these tables would feed one another for ever: %s -> %s", r.model.Silver.Table, strings.Join(loop, " -> "))
+		case first.model.Silver.Format != "delta" && !first.refused("silver"):
+			r.Add(at, "the table %q is plain Parquet, which has no versions to follow: set silver.format: delta in %s",
+				table, first.describe())
+		}
+	}
+}
+
+// wayBack returns the tables through which the rows of goal come to r, and then r's own; or nil if none do.
+func wayBack(r, goal *resolver, upstream func(*resolver) []*resolver, seen map[*resolver]bool) []string {
+	seen[r] = true
+	for _, writer := range upstream(r) {
+		if writer == goal {
+			return []string{r.model.Silver.Table}
+		}
+		if !seen[writer] {
+			if way := wayBack(writer, goal, upstream, seen); way != nil {
+				return append(way, r.model.Silver.Table)
+			}
+		}
+	}
+	return nil
+}

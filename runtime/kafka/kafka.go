@@ -1,0 +1,8 @@
+// Package kafka links the Kafka client into a program. It is for generated code, which imports it only for a model
+// that reads a topic or an event hub.
+package kafka
+
+import "github.com/cupel-data/cupel/runtime/impl"
+
+// Client returns the client, for a model's stream.
+func Client() impl.KafkaClient { return nil }
