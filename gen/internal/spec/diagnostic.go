@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/cupel-data/cupel/gen/internal/nearmiss"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 )
 
 // Pos is a place in a model's file. Lines and columns count from 1, and columns count characters.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cupel-data/cupel/gen/internal/nearmiss"
 	"github.com/cupel-data/cupel/gen/internal/sqlexpr/syntax"
 	"github.com/cupel-data/cupel/gen/internal/sqlexpr/typed"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 	"github.com/cupel-data/cupel/runtime/impl/sqlfn"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cupel-data/cupel/gen/internal/nearmiss"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 )
 
 // parser descends through Spark's levels of precedence, loosest first. After a mistake it sees only the end of the
