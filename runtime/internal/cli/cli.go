@@ -28,6 +28,9 @@ var commands = []command{
 	loadCommand,
 	tasksCommand,
 	taskCommand,
+	replayCommand,
+	reloadCommand,
+	unloadCommand,
 	lifecycleCommand,
 }
 

@@ -19,6 +19,12 @@ import (
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"process": func() { runtime.Main(generated.Registry()) },
+		// mended is a later program, in which the amounts of orders may be negative.
+		"mended": func() {
+			model, _ := generated.Registry().Lookup("refunds")
+			model.Name, model.Match = "orders", []string{"orders/**"}
+			runtime.Main(runtime.NewRegistry(model))
+		},
 		// changed is a later program, in which the amounts of orders have become decimals.
 		"changed": func() {
 			model, _ := generated.Registry().Lookup("priced_orders")

@@ -31,7 +31,10 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 		line("silver", "%s (%s, %s)", url(m.TableDir()), plural(int64(len(m.OutputFiles)), "file"),
 			byteSize(m.Metrics.OutputBytes))
 	}
-	if len(m.RemovedFiles) > 0 {
+	if m.Status == lake.Unloaded || m.RemovedRows > 0 {
+		line("removed", "%s in %s, delivered by run %s", plural(m.RemovedRows, "row"),
+			plural(int64(len(m.RemovedFiles)), "file"), m.DeliveryRunID)
+	} else if len(m.RemovedFiles) > 0 {
 		line("replaced", "%s from this path", plural(int64(len(m.RemovedFiles)), "earlier file"))
 	}
 	if len(m.ErrorFiles) == 1 {
@@ -50,7 +53,7 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 
 // brief describes a run in one line.
 func brief(m *lake.Manifest) string {
-	if m.Status == lake.Duplicate {
+	if m.Status == lake.Duplicate || m.Status == lake.Unloaded {
 		return heading(m) + "\n"
 	}
 	return heading(m) + ": " + counts(m) + "\n"
@@ -59,6 +62,8 @@ func brief(m *lake.Manifest) string {
 func heading(m *lake.Manifest) string {
 	file := show(m.InputRawFile)
 	switch {
+	case m.Operation != "":
+		return mendHeading(m)
 	case m.RunID == "" && m.Status == lake.Loaded:
 		return fmt.Sprintf("%s would load (model %s)", file, m.DataSource)
 	case m.RunID == "":

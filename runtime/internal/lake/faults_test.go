@@ -31,9 +31,13 @@ type trial struct {
 }
 
 func eachScenario(t *testing.T, test func(t *testing.T, tr *trial)) {
-	for _, s := range scenarios {
+	for _, s := range slices.Concat(scenarios, mendScenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
+			if s.unstaged {
+				test(t, newTrial(s, newWorld(t)))
+				return
+			}
 			bothWays(t, func(t *testing.T, w *world) { test(t, newTrial(s, w)) })
 		})
 	}
@@ -57,6 +61,10 @@ func newTrial(s scenario, start *world) *trial {
 			w.must(s.operate(w).err)
 			tr.ends = append(tr.ends, w.state())
 		}
+	}
+	for again := 0; s.repeats && again < 2; again++ { // by a rival, and to recover
+		clean.must(s.operate(clean).err)
+		tr.ends = append(tr.ends, clean.state())
 	}
 	if s.mayBeUnrouted {
 		end, first := tr.ends[1], start.state().Sources[0]

@@ -3,16 +3,11 @@ package lake
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
-	"github.com/cupel-data/cupel/internal/source/parquet"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/convert"
-	"github.com/cupel-data/cupel/runtime/impl/scalar"
 	"github.com/cupel-data/cupel/runtime/internal/hive"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
 	"github.com/cupel-data/cupel/runtime/internal/store"
@@ -25,14 +20,7 @@ func (l *Lake) seenBefore(ctx context.Context, r *run) (*pipeline.Seen, error) {
 	if seen == nil || m == nil || m.operation != Replay {
 		return seen, nil
 	}
-	keys, err := newKeyReader(r.model)
-	for _, v := range m.runs {
-		for _, file := range v.Change.Add {
-			if err == nil {
-				err = l.readKeys(ctx, keys, file, seen)
-			}
-		}
-	}
+	err := l.readKeys(ctx, r.model, m.runs, seen)
 	if errors.Is(err, store.ErrNotFound) {
 		// A rival that has taken the files out has overtaken this run too.
 		if found, _ := l.lookAfter(ctx, place{m.ledger.history, m.ledger.head.Number}); found == withdrawn {
@@ -41,82 +29,46 @@ func (l *Lake) seenBefore(ctx context.Context, r *run) (*pipeline.Seen, error) {
 	} else if !feed.IsBadInput(err) {
 		return seen, err
 	}
-	return nil, mistakef("a replay must compare the keys of check unique with those already loaded, but %s; "+
+	return nil, mistakef("for check unique a replay needs the keys that are already loaded, and cannot read them (%s); "+
 		"`process reload --model %s` checks the whole source instead", err.Error(), r.model.Name)
 }
 
-// keyReader reads the fields of a model's unique checks back from its table.
-type keyReader struct {
-	model *impl.Model
-	// fields are asked of each file, and at has the place of each in the model.
-	fields     []impl.Field
-	at         []int
-	converters []*convert.Converter
-	vectors    []*column.Vector // by the model's fields
-}
-
-func newKeyReader(model *impl.Model) (*keyReader, error) {
-	k := &keyReader{model: model, vectors: make([]*column.Vector, len(model.Fields))}
-	for _, check := range model.Checks {
-		for i, field := range model.Fields {
+// readKeys adds the keys in the files that some runs have added to the table.
+func (l *Lake) readKeys(ctx context.Context, model *impl.Model, runs []*verdict, seen *pipeline.Seen) error {
+	var fields []impl.Field
+	var places []int // in the model
+	for i, field := range model.Fields {
+		for _, check := range model.Checks {
 			if check.Kind != impl.Unique || !slices.Contains(check.Fields, field.Name) {
 				continue
 			}
+			// An omitted field reads as a null, and a key with a null repeats no other.
 			if field.Omit && check.OnFail != impl.Warn {
-				return nil, feed.Refuse("%s is omitted from the table", field.Name)
+				return feed.Refuse("%s is omitted from the table", field.Name)
 			}
-			converter, err := convert.New(field.Type, convert.Options{})
-			if err != nil {
-				return nil, err
-			}
-			// An omitted field is in no file, and a key with a null repeats no other.
-			k.fields = append(k.fields, impl.Field{Name: field.Name, Type: field.Type, From: []string{field.Name}})
-			k.at, k.converters, k.vectors[i] = append(k.at, i), append(k.converters, converter), column.NewVector(field.Type)
-		}
-	}
-	return k, nil
-}
-
-func (l *Lake) readKeys(ctx context.Context, k *keyReader, data dataFile, seen *pipeline.Seen) error {
-	file, err := l.OpenFile(ctx, TableFile{Key: data.To})
-	if errors.Is(err, store.ErrNotFound) {
-		return fmt.Errorf("%s is %w", l.URL(data.To), store.ErrNotFound)
-	} else if err != nil {
-		return err
-	}
-	defer file.Close()
-	request := feed.Request{Fields: k.fields, Source: impl.Source{MissingColumns: "ignore"}}
-	blocks, err := parquet.OpenColumns(file, data.Bytes, request, nil)
-	if err != nil {
-		return err
-	}
-	partition := hive.Parse(data.Partition)
-	for b := new(feed.Block); ; {
-		if err := blocks.Next(b); feed.AtEnd(err) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		for i, field := range k.fields {
-			cells := &b.Columns[i]
-			if j := slices.IndexFunc(partition, func(v hive.Value) bool { return strings.EqualFold(v.Name, field.Name) }); j >= 0 {
-				cells = repeated(partition[j], b.Count)
-			}
-			if failures := k.converters[i].Convert(k.vectors[k.at[i]], cells, scalar.Locale{}, nil); len(failures) > 0 {
-				return feed.Refuse("%s in %s is not a %s", field.Name, l.URL(data.To), field.Type)
+			if !slices.Contains(places, i) {
+				fields, places = append(fields, impl.Field{Name: field.Name, Type: field.Type, Omit: field.Omit}), append(places, i)
 			}
 		}
-		seen.Add(k.vectors, b.Count)
 	}
-}
-
-func repeated(value hive.Value, n int) *column.Cells {
-	form, cells := column.Quoted, &column.Cells{}
-	if value.Null {
-		form = column.Null
+	vectors := make([]*column.Vector, len(model.Fields))
+	for _, v := range runs {
+		for _, data := range v.Change.Add {
+			// Halfway through a reload, a file need not be partitioned as its table is.
+			file, alone := TableFile{Key: data.To, Size: data.Bytes, Partition: hive.Parse(data.Partition)}, &Snapshot{}
+			for _, value := range file.Partition {
+				alone.PartitionBy = append(alone.PartitionBy, value.Name)
+			}
+			for block, err := range l.Scan(ctx, alone, []TableFile{file}, fields) {
+				if err != nil {
+					return err
+				}
+				for i, place := range places {
+					vectors[place] = block[i]
+				}
+				seen.Add(vectors, block[0].Len())
+			}
+		}
 	}
-	for range n {
-		cells.Append(form, value.Text)
-	}
-	return cells
+	return nil
 }

@@ -22,6 +22,9 @@ type scenario struct {
 	change func(w *world)
 	// mayBeUnrouted is set where change overwrites the source, which may then be lost to the archive.
 	mayBeUnrouted bool
+
+	// unstaged is set for an operation that has no stages, and repeats for one that does all its work again each time.
+	unstaged, repeats bool
 }
 
 const inboxFile = "bronze/orders/a.csv"

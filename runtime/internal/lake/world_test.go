@@ -54,6 +54,8 @@ type world struct {
 	config  lake.Config
 	// staged has load go through the three stages.
 	staged bool
+	// subject is the run that a scenario mends.
+	subject string
 }
 
 func newWorld(t *testing.T) *world {

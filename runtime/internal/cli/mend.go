@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+)
+
+var replayCommand = command{
+	name:     "replay",
+	operands: "RUN",
+	summary:  "load a run's rejected records that the corrected model now accepts",
+	details: `RUN is any unique prefix of a run's id, or "last". The replay is a run of its own, whose error
+files hold the records that are still rejected. No record is loaded twice, however often you replay.`,
+	examples: []string{"process replay last --dry-run", "process replay 3f9c0a"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		return in.mendAction("replay", flags, (*lake.Lake).Replay)
+	},
+}
+
+var unloadCommand = command{
+	name:     "unload",
+	operands: "RUN",
+	summary:  "take a run's delivery out of its table",
+	details: `RUN is any unique prefix of a run's id, or "last". Rows that were replayed or reloaded go too.
+The source file stays where it is, and the same bytes can be delivered again.`,
+	examples: []string{"process unload 3f9c0a --dry-run", "process unload last"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		return in.mendAction("unload", flags, (*lake.Lake).Unload)
+	},
+}
+
+var reloadCommand = command{
+	name:    "reload",
+	summary: "rebuild a model's rows from its archived sources",
+	details: `Each file is loaded again by today's model, in place of its earlier rows. This is also how a table
+takes a changed type or partitioning. If a source is gone, nothing is changed. After an interruption,
+run it again: it goes on where it stopped.`,
+	examples: []string{"process reload --model orders --dry-run", "process reload --model orders"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		// It does not narrow the selection, since a new schema may need the table's other models too.
+		model, dryRun := flags.String("model", "", "the model `M` to reload"), dryRunFlag(flags)
+		return func(ctx context.Context, _ []string) error {
+			if *model == "" {
+				return usagef("say which model to reload with --model; see `process reload --help`")
+			}
+			if _, err := registry.Select(in.models, *model, ""); err != nil {
+				return usageError{err}
+			}
+			return in.withLake(ctx, nil, func(l *lake.Lake) error { return l.Reload(ctx, *model, *dryRun) })
+		}
+	},
+}
+
+func dryRunFlag(flags *pflag.FlagSet) *bool {
+	return flags.Bool("dry-run", false, "show what would happen, and write nothing")
+}
+
+// mendAction is the action of a command that mends one RUN.
+func (in *invocation) mendAction(name string, flags *pflag.FlagSet,
+	mend func(l *lake.Lake, ctx context.Context, run string, dryRun bool) error,
+) action {
+	dryRun := dryRunFlag(flags)
+	return func(ctx context.Context, operands []string) error {
+		if len(operands) != 1 {
+			return usagef("%s takes one RUN: the start of a run's id, or `last`; see `process %[1]s --help`", name)
+		}
+		return in.withLake(ctx, nil, func(l *lake.Lake) error { return mend(l, ctx, operands[0], *dryRun) })
+	}
+}
+
+// mendHeading is heading for a replay, reload or unload.
+func mendHeading(m *lake.Manifest) string {
+	file := show(m.InputRawFile)
+	switch {
+	case m.RunID == "" && m.Status == lake.Failed:
+		return fmt.Sprintf("would fail to %s %s (model %s)", m.Operation, file, m.DataSource)
+	case m.RunID == "":
+		return fmt.Sprintf("would %s %s (model %s)", m.Operation, file, m.DataSource)
+	case m.Status == lake.Failed:
+		return fmt.Sprintf("failed to %s %s (model %s, run %s)", m.Operation, file, m.DataSource, m.RunID)
+	}
+	return fmt.Sprintf("%sed %s (model %s, run %s)", m.Operation, file, m.DataSource, m.RunID)
+}
