@@ -29,6 +29,8 @@ type pass struct {
 	models []*impl.Model
 	// begun is set when the record is stored already.
 	begun bool
+	// readOnly is set under --dry-run. The rehearsal before a real reload may finish the runs of others.
+	readOnly bool
 	// schema, when set, is the table's next, and schemaNumber its place in the series.
 	schema       *tableSchema
 	schemaNumber int

@@ -47,6 +47,7 @@ func (l *Lake) reload(ctx context.Context, model *impl.Model, dryRun bool) error
 	if err != nil {
 		return err
 	}
+	p.readOnly = dryRun
 	paths, err := l.dueIn(ctx, p, nil)
 	switch {
 	case err != nil:
@@ -143,7 +144,7 @@ func (l *Lake) reloadAll(ctx context.Context, p *pass, paths []*reloading, dryRu
 
 func (l *Lake) reloadOne(ctx context.Context, p *pass, path *reloading, h *holding, file delivery, dryRun bool) Result {
 	model, g := path.model, path.ledger
-	return l.mendFrom(ctx, g, dryRun, func() Result {
+	return l.mendFrom(ctx, g, p.readOnly, func() Result {
 		if g.find(h.delivered.ID) == nil || p.hasDone(h) { // a rival has seen to it
 			return Result{}
 		}
