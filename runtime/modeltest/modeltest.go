@@ -24,6 +24,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/dryrun"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files of models")
@@ -78,11 +79,11 @@ func outcome(t *testing.T, model *impl.Model, delivery *impl.Delivery, path stri
 		t.Fatal(err)
 	}
 	delivery.Size = int64(len(data))
-	var rows, rejected, verdict bytes.Buffer
+	var rows, refused, verdict bytes.Buffer
 	result, err := dryrun.Run(t.Context(), dryrun.Job{
 		Model: model, Delivery: delivery, Workers: 1, Rows: &rows,
 		File:   feed.File{Name: delivery.Path, Size: delivery.Size, Stream: bytes.NewReader(data), At: bytes.NewReader(data)},
-		Reject: func(r dryrun.Rejected) { writeJSON(t, &rejected, r) },
+		Reject: func(r rejected.Record) { writeJSON(t, &refused, r) },
 	})
 	if feed.IsBadInput(err) {
 		return fmt.Sprintf("-- outcome --\nfailed: %v\n", err)
@@ -99,7 +100,7 @@ func outcome(t *testing.T, model *impl.Model, delivery *impl.Delivery, path stri
 	for _, failure := range result.Failures {
 		fmt.Fprintln(&verdict, "failed:", failure)
 	}
-	return fmt.Sprintf("-- rows --\n%s-- rejected --\n%s-- outcome --\n%s", &rows, &rejected, &verdict)
+	return fmt.Sprintf("-- rows --\n%s-- rejected --\n%s-- outcome --\n%s", &rows, &refused, &verdict)
 }
 
 func writeJSON(t *testing.T, to *bytes.Buffer, value any) {

@@ -16,6 +16,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/dryrun"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
 
 var checkCommand = command{
@@ -77,9 +78,9 @@ func (in *invocation) checkFile(ctx context.Context, models *registry.Selection,
 	if printRows {
 		job.Rows = in.stdout
 	}
-	var rejected int64
-	job.Reject = func(record dryrun.Rejected) {
-		if rejected++; rejected <= shownRejects {
+	var rejects int64
+	job.Reject = func(record rejected.Record) {
+		if rejects++; rejects <= shownRejects {
 			fmt.Fprint(in.stderr, describeRejected(record))
 		}
 	}
@@ -87,8 +88,8 @@ func (in *invocation) checkFile(ctx context.Context, models *registry.Selection,
 	if err != nil && !feed.IsBadInput(err) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	if rejected > shownRejects {
-		fmt.Fprintf(in.stderr, "... and %s\n", plural(rejected-shownRejects, "more rejected record"))
+	if rejects > shownRejects {
+		fmt.Fprintf(in.stderr, "... and %s\n", plural(rejects-shownRejects, "more rejected record"))
 	}
 
 	m := lake.NewManifest(job.Model, job.Delivery.Path)
@@ -136,7 +137,7 @@ func openStream(models *registry.Selection, file string) (dryrun.Job, io.Closer,
 	return dryrun.Job{Model: model, Delivery: delivery, File: feed.File{Name: file, Size: -1, Stream: stream}}, stream, nil
 }
 
-func describeRejected(record dryrun.Rejected) string {
+func describeRejected(record rejected.Record) string {
 	text := fmt.Sprintf("row %d: %s\n", record.Row, show(shorten(record.Raw, shownCharacters)))
 	for _, v := range record.Errors {
 		text += fmt.Sprintf("  %s: %s", v.Rule, show(v.Message))

@@ -14,9 +14,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
+	"github.com/cupel-data/cupel/runtime/internal/terminal"
 )
 
 // commands is in the order of --help.
@@ -28,6 +30,9 @@ var commands = []command{
 	loadCommand,
 	tasksCommand,
 	taskCommand,
+	modelsCommand,
+	statusCommand,
+	errorsCommand,
 	replayCommand,
 	reloadCommand,
 	unloadCommand,
@@ -55,6 +60,8 @@ type action func(ctx context.Context, operands []string) error
 type invocation struct {
 	models         registry.Registry
 	stdout, stderr io.Writer
+	// paint colours what goes to stdout.
+	paint display.Palette
 	options
 	// status only rises. See raise.
 	status int
@@ -80,7 +87,7 @@ func Main(models registry.Registry, args []string, stdout, stderr io.Writer) int
 	defer stop()
 	defer context.AfterFunc(ctx, stop)() // so that a second signal kills
 
-	in := &invocation{models: models, stdout: stdout, stderr: stderr}
+	in := &invocation{models: models, stdout: stdout, stderr: stderr, paint: terminal.Palette(stdout)}
 	if err := in.dispatch(ctx, args); err != nil && ctx.Err() != nil {
 		in.complain(errors.New("interrupted; run the same command again to finish"))
 	} else if err != nil {

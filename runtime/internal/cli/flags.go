@@ -52,7 +52,7 @@ func (o *options) sharedFlags() *pflag.FlagSet {
 	flags := newFlagSet()
 	flags.StringVar(&o.lake, "lake", lake.DefaultLocation, "the lake: a `DIR` or s3://bucket/prefix")
 	flags.Var(countValue{&o.workers, mostWorkers}, "workers", "use `N` cores")
-	flags.BoolVar(&o.json, "json", false, "print one manifest per line instead of a summary")
+	flags.BoolVar(&o.json, "json", false, "print JSON Lines, such as a manifest for each run")
 	flags.BoolVar(&o.failOnWarn, "fail-on-warn", false, "exit with status 1 after any warning")
 	flags.Var(countValue{&o.batchSize, math.MaxInt32}, "batch-size", "at most `N` rows in a row group")
 	flags.Var(countValue{&o.chunkSize, math.MaxInt64}, "chunk-size", "`N` records in a chunk")
@@ -86,6 +86,12 @@ func (o *options) selectionFlags(flags *pflag.FlagSet) {
 		o.shard, err = lake.ParseShard(text)
 		return err
 	})
+}
+
+// modelFlags declares the flags that narrow a command which only looks.
+func (o *options) modelFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.model, "model", "", "only the model `M`")
+	flags.StringVar(&o.group, "group", "", "only the models of group `G`")
 }
 
 func (o *options) minAgeFlag(flags *pflag.FlagSet) {

@@ -106,9 +106,9 @@ func (r *reporter) finished(m *lake.Manifest) {
 	case r.json:
 		r.printJSON(m)
 	case r.results > fullSummaries && m.Status != lake.Failed && len(warnings) == 0:
-		r.print(brief(m))
+		r.print(colourOutcome(r.paint, m, brief(m)))
 	default:
-		r.print(summary(m, warnings, r.url))
+		r.print(colourOutcome(r.paint, m, summary(m, warnings, r.url)))
 	}
 	switch {
 	case m.Status == lake.Failed:

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -38,7 +39,9 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "count": count, "each": each},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "count": count, "each": each, "unescape": unescape,
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 			return nil
@@ -69,4 +72,14 @@ func each(ts *testscript.TestScript, _ bool, args []string) {
 	for line := range bytes.Lines(lines) {
 		ts.Check(ts.Exec(args[1], append(args[2:], strings.TrimSpace(string(line)))...))
 	}
+}
+
+// unescape FILE turns each \xNN in the file into that byte.
+func unescape(ts *testscript.TestScript, _ bool, args []string) {
+	text := regexp.MustCompile(`\\x[0-9a-f]{2}`).ReplaceAllStringFunc(ts.ReadFile(args[0]), func(escape string) string {
+		value, err := strconv.Unquote(`"` + escape + `"`)
+		ts.Check(err)
+		return value
+	})
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(text), 0o666))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 )
@@ -57,6 +58,21 @@ func brief(m *lake.Manifest) string {
 		return heading(m) + "\n"
 	}
 	return heading(m) + ": " + counts(m) + "\n"
+}
+
+// colourOutcome colours the first word of a text about a run.
+func colourOutcome(paint display.Palette, m *lake.Manifest, text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	switch rest := text[len(word):]; {
+	case m.RunID == "": // a dry run's heading starts otherwise
+		return text
+	case m.Status == lake.Failed:
+		return paint.Bad(word) + rest
+	case m.Status == lake.Loaded:
+		return paint.Good(word) + rest
+	default:
+		return paint.Doubtful(word) + rest
+	}
 }
 
 func heading(m *lake.Manifest) string {

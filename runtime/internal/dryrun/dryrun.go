@@ -13,6 +13,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/checks"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+	"github.com/cupel-data/cupel/runtime/internal/rejected"
 	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
@@ -27,22 +28,7 @@ type Job struct {
 	// Rows, when set, receives the rows that would be loaded, as JSON Lines.
 	Rows io.Writer
 	// Reject, when set, is told of each rejected record, in order.
-	Reject func(Rejected)
-}
-
-// Rejected is a row of the error file that a run would write.
-type Rejected struct {
-	Row    int64       `json:"row"`
-	Raw    string      `json:"raw"`
-	Errors []Violation `json:"errors"`
-}
-
-// Violation is one reason for a rejection.
-type Violation struct {
-	Rule    string  `json:"rule"`
-	Field   string  `json:"field,omitempty"`
-	Value   *string `json:"value,omitempty"`
-	Message string  `json:"message"`
+	Reject func(rejected.Record)
 }
 
 // Result is what a run would record. The file would fail if there are Failures.
@@ -111,17 +97,17 @@ func (o *observer) observe(m pipeline.Mapped) error {
 	return err
 }
 
-func describe(m pipeline.Mapped, row int, violations []impl.Violation) Rejected {
-	rejected := Rejected{Row: m.Block.RowNumber(row), Raw: string(m.Block.Raw.Raw(row))}
+func describe(m pipeline.Mapped, row int, violations []impl.Violation) rejected.Record {
+	record := rejected.Record{Row: m.Block.RowNumber(row), Raw: string(m.Block.Raw.Raw(row))}
 	for _, v := range violations {
 		rule := m.Rules[v.Rule]
-		described := Violation{Rule: rule.ID, Field: rule.Field, Message: strings.Clone(v.Message)}
+		described := rejected.Violation{Rule: rule.ID, Field: rule.Field, Message: strings.Clone(v.Message)}
 		if v.HasValue {
 			described.Value = new(strings.Clone(v.Value))
 		}
-		rejected.Errors = append(rejected.Errors, described)
+		record.Errors = append(record.Errors, described)
 	}
-	return rejected
+	return record
 }
 
 // discard is an output, and a file, that keeps only the one chunk's outcome.

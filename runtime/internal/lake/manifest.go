@@ -59,6 +59,17 @@ type Manifest struct {
 // TableDir is the folder of the run's table.
 func (m *Manifest) TableDir() string { return tableDir(m.Table) }
 
+// Outcome is the run's Status in words that tell a replay or reload from a delivery.
+func (m *Manifest) Outcome() string {
+	switch {
+	case m.Operation == "":
+		return string(m.Status)
+	case m.Status == Failed:
+		return "failed " + m.Operation
+	}
+	return m.Operation + "ed"
+}
+
 // Dialect is how a file was read. For an archive it is the first member's, with all of them under Members.
 type Dialect struct {
 	*feed.Layout

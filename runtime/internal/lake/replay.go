@@ -74,7 +74,7 @@ func (l *Lake) replay(ctx context.Context, model *impl.Model, m *mending, dryRun
 		}
 	}
 	from := &supplier{mending: m, open: func(ctx context.Context) (Records, error) {
-		return &rejected{ctx: ctx, store: l.store, files: files, layouts: layouts, request: request}, nil
+		return &replayed{ctx: ctx, store: l.store, files: files, layouts: layouts, request: request}, nil
 	}}
 	d := m.source(m.runs[0].route().to)
 
@@ -129,8 +129,8 @@ func declaredOver(dialect Dialect, declared impl.Source) []feed.Layout {
 	return layouts
 }
 
-// rejected reads a run's error files, one after another, as the records of one delivery.
-type rejected struct {
+// replayed reads a run's error files, one after another, as the records of one delivery.
+type replayed struct {
 	ctx     context.Context
 	store   store.Store
 	layouts []feed.Layout
@@ -147,7 +147,7 @@ type rejected struct {
 }
 
 // Next implements Records. Positions have no gaps, so that chunks have none, while each record keeps its number.
-func (r *rejected) Next(b *feed.Block) error {
+func (r *replayed) Next(b *feed.Block) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.err == nil {
@@ -165,7 +165,7 @@ func (r *rejected) Next(b *feed.Block) error {
 	return nil
 }
 
-func (r *rejected) read(b *feed.Block) error {
+func (r *replayed) read(b *feed.Block) error {
 	for {
 		if r.stored != nil {
 			if err := r.stored.Next(b); !feed.AtEnd(err) {
@@ -192,13 +192,13 @@ func (r *rejected) read(b *feed.Block) error {
 }
 
 // Layouts implements Records.
-func (r *rejected) Layouts() []feed.Layout { return r.layouts }
+func (r *replayed) Layouts() []feed.Layout { return r.layouts }
 
 // Digest implements Records. The manifest gets that of the source.
-func (r *rejected) Digest() (string, error) { return "", nil }
+func (r *replayed) Digest() (string, error) { return "", nil }
 
 // Close closes the file that is being read.
-func (r *rejected) Close() (err error) {
+func (r *replayed) Close() (err error) {
 	if r.stored != nil {
 		err = r.stored.Close()
 	}

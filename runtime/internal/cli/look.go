@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// looking runs a command that only reads the lake.
+func (in *invocation) looking(ctx context.Context, look func(l *lake.Lake, out *bufio.Writer) error) error {
+	models, err := in.selection()
+	if err != nil {
+		return err
+	}
+	l, err := lake.OpenToRead(ctx, in.lake, models)
+	if errors.Is(err, store.ErrNotFound) {
+		return fmt.Errorf("%w; choose another with --lake or CUPEL_LAKE", err)
+	} else if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(in.stdout)
+	err = look(l, out)
+	if flushErr := out.Flush(); err == nil {
+		return flushErr
+	}
+	return err
+}
+
+// writeJSON writes a value on one line.
+func writeJSON(out *bufio.Writer, value any) error {
+	line, err := json.Marshal(value)
+	if err == nil {
+		_, err = out.Write(append(showJSON(line), '\n'))
+	}
+	return err
+}
+
+// titles returns the heading of a table.
+func (in *invocation) titles(titles ...string) []string {
+	for i, title := range titles {
+		titles[i] = in.paint.Faint(title)
+	}
+	return titles
+}

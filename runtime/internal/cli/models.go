@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/display"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+)
+
+var modelsCommand = command{
+	name:     "models",
+	summary:  "list the models in this program",
+	details:  "It needs no lake. With --model it shows that model's columns and rules too, as --json always does.",
+	examples: []string{"process models", "process models --model orders", "process models --group sales --json"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		in.modelFlags(flags)
+		return func(context.Context, []string) error { return in.listModels() }
+	},
+}
+
+// modelEntry is a line of `models --json`.
+type modelEntry struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Group       string `json:"group"`
+	Fingerprint string `json:"model_fingerprint"`
+	// Input says in words what the model reads.
+	Input       string        `json:"input"`
+	Match       []string      `json:"match"`
+	Table       string        `json:"table"`
+	Format      string        `json:"format"`
+	Mode        string        `json:"mode"`
+	PartitionBy []string      `json:"partition_by"`
+	Columns     []columnEntry `json:"columns"`
+	Rules       []ruleEntry   `json:"rules"`
+}
+
+type columnEntry struct {
+	Name     string `json:"name"`
+	Type     string `json:"type"`
+	Required bool   `json:"required"`
+}
+
+type ruleEntry struct {
+	ID      string `json:"id"`
+	OnFail  string `json:"on_fail"`
+	Message string `json:"message"`
+}
+
+func describeModel(m *impl.Model) modelEntry {
+	e := modelEntry{
+		Name: m.Name, Description: m.Description, Group: m.Group, Fingerprint: m.Fingerprint,
+		Input: inputOf(m), Match: append([]string{}, m.Match...), Table: m.Silver.Table,
+		Format: cmp.Or(m.Silver.Format, "parquet"), Mode: cmp.Or(m.Silver.Mode, "append"),
+		PartitionBy: append([]string{}, m.Silver.PartitionBy...),
+	}
+	for _, field := range m.Fields {
+		if !field.Omit {
+			e.Columns = append(e.Columns, columnEntry{field.Name, field.Type.String(), field.Required})
+		}
+	}
+	for _, rule := range m.Rules {
+		e.Rules = append(e.Rules, ruleEntry{rule.ID, rule.OnFail.String(), rule.Message})
+	}
+	return e
+}
+
+// inputOf says what a model reads.
+func inputOf(m *impl.Model) string {
+	return strings.Join(m.Match, ", ")
+}
+
+func (in *invocation) listModels() error {
+	selection, err := in.selection()
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(in.stdout)
+	var table display.Table
+	table.Add(in.titles("MODEL", "GROUP", "READS", "TABLE", "FORMAT", "PARTITIONS", "DESCRIPTION")...)
+	var details string
+	for _, model := range registry.Models(in.models) {
+		switch e := describeModel(model); {
+		case selection.Excludes(e.Name):
+		case in.json:
+			if err := writeJSON(out, e); err != nil {
+				return err
+			}
+		default:
+			const longestDescription = 60
+			description, _, _ := strings.Cut(e.Description, "\n")
+			table.Add(in.paint.Strong(show(e.Name)), show(cmp.Or(e.Group, "-")), show(cmp.Or(e.Input, "-")), show(e.Table),
+				strings.TrimSuffix(e.Format+", "+e.Mode, ", append"), show(cmp.Or(strings.Join(e.PartitionBy, ", "), "-")),
+				show(shorten(description, longestDescription)))
+			if in.model != "" {
+				details = in.modelDetails(e)
+			}
+		}
+	}
+	if !in.json {
+		out.WriteString(table.String("") + details)
+	}
+	return out.Flush()
+}
+
+func (in *invocation) modelDetails(e modelEntry) string {
+	var columns, rules display.Table
+	columns.Add(in.titles("COLUMN", "TYPE")...)
+	for _, c := range e.Columns {
+		if c.Required {
+			c.Type += ", required"
+		}
+		columns.Add(show(c.Name), show(c.Type))
+	}
+	rules.Add(in.titles("RULE", "ON FAIL", "MESSAGE")...)
+	for _, rule := range e.Rules {
+		rules.Add(show(rule.ID), rule.OnFail, show(rule.Message))
+	}
+	return fmt.Sprintf("\n%s\n%s", columns.String(""), rules.String(""))
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/internal/display"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+)
+
+var statusCommand = command{
+	name:    "status",
+	summary: "show waiting files, and open, failed and recent runs",
+	details: `A failed run is listed until its source is loaded, or its file leaves errored_bronze/ and 500
+other runs have followed. With --json the result is one object, whose lists --limit does not cut,
+except for that of the recent runs.`,
+	examples: []string{"process status", "process status --model orders --limit 50", "process status --json | jq '.failed | length'"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		limit := int64(10)
+		in.modelFlags(flags)
+		flags.Var(countValue{&limit, math.MaxInt32}, "limit", "show `N` lines of each list")
+		return func(ctx context.Context, _ []string) error {
+			return in.looking(ctx, func(l *lake.Lake, out *bufio.Writer) error {
+				overview, err := l.Overview(ctx, int(limit))
+				switch {
+				case err != nil:
+					return err
+				case in.json:
+					return writeJSON(out, overview)
+				}
+				s := statusView{in, int(limit), time.Now()}
+				_, err = fmt.Fprintf(out, "lake %s\n\n%s\n%s\n%s\n%s", show(l.URL("")),
+					s.waiting(overview.Waiting), s.open(overview.Open), s.failed(overview.Failed), s.recent(overview.Recent))
+				return err
+			})
+		}
+	},
+}
+
+// shortID is enough of a run's id to name it among a million others.
+func shortID(id string) string { return show(id[:min(len(id), 10)]) }
+
+type statusView struct {
+	*invocation
+	limit int
+	now   time.Time
+}
+
+// section returns a heading and the first rows of a table.
+func (s statusView) section(name, total string, n int, table display.Table, titles []string, row func(i int) []string) string {
+	if n == 0 {
+		return s.paint.Strong(name) + ": none\n"
+	}
+	table.Add(s.titles(titles...)...)
+	for i := range min(n, s.limit) {
+		table.Add(row(i)...)
+	}
+	return s.paint.Strong(name) + ": " + total + "\n" + table.String("  ") + s.rest(n)
+}
+
+func (s statusView) rest(n int) string {
+	if n <= s.limit {
+		return ""
+	}
+	return fmt.Sprintf("  ... and %s more\n", number(int64(n-s.limit)))
+}
+
+func (s statusView) ago(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return display.Duration(s.now.Sub(t)) + " ago"
+}
+
+func (s statusView) waiting(files []lake.WaitingFile) string {
+	var bytes int64
+	for _, file := range files {
+		bytes += file.Size
+	}
+	total := plural(int64(len(files)), "file") + ", " + byteSize(bytes)
+	titles := []string{"MODEL", "SIZE", "MODIFIED", "FILE"}
+	return s.section("Waiting", total, len(files), display.Table{Right: []int{1, 2}}, titles, func(i int) []string {
+		f := files[i]
+		return []string{show(cmp.Or(f.Model, "-")), byteSize(f.Size), s.ago(f.Modified), show(f.Path), s.paint.Doubtful(show(f.Problem))}
+	})
+}
+
+func (s statusView) open(runs []lake.OpenRun) string {
+	titles := []string{"RUN", "MODEL", "STARTED", "FILE", "STATE"}
+	return s.section("Open", plural(int64(len(runs)), "run"), len(runs), display.Table{Right: []int{2}}, titles, func(i int) []string {
+		r := runs[i]
+		return []string{shortID(r.ID), show(r.Model), s.ago(r.Started), show(r.Path), show(r.State)}
+	})
+}
+
+func (s statusView) failed(runs []*lake.Manifest) string {
+	if len(runs) == 0 {
+		return s.paint.Strong("Failed") + ": none\n"
+	}
+	text := s.paint.Strong("Failed") + ": " + plural(int64(len(runs)), "run") + "\n"
+	for _, m := range runs[:min(len(runs), s.limit)] {
+		text += fmt.Sprintf("  %s  %s  %s  %s\n    %s\n", s.paint.Bad(shortID(m.RunID)), show(m.DataSource),
+			s.ago(m.EndTimestamp), show(m.InputRawFile), show(m.Error))
+		if m.SourceFile != "" && m.SourceFile != m.InputRawFile {
+			text += "    " + s.paint.Faint("now at "+show(m.SourceFile)) + "\n"
+		}
+	}
+	return text + s.rest(len(runs))
+}
+
+func (s statusView) recent(runs []*lake.Manifest) string {
+	titles := []string{"RUN", "MODEL", "ENDED", "OUTCOME", "LOADED", "REJECTED", "FILE"}
+	table := display.Table{Right: []int{2, 4, 5}}
+	return s.section("Recent", plural(int64(len(runs)), "run"), len(runs), table, titles, func(i int) []string {
+		m, loaded, rejected := runs[i], "-", "-"
+		if m.Status == lake.Loaded {
+			loaded = number(m.Metrics.Loaded)
+		}
+		if m.Status == lake.Loaded || m.Metrics.Read > 0 {
+			rejected = number(m.Metrics.Rejected)
+		}
+		return []string{
+			shortID(m.RunID), show(m.DataSource), s.ago(m.EndTimestamp), colourOutcome(s.paint, m, show(m.Outcome())),
+			loaded, rejected, show(m.InputRawFile),
+		}
+	})
+}

@@ -1,0 +1,85 @@
+// Package rejected reads error files back for people: record by record, grouped by rule, or as CSV.
+package rejected
+
+import (
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/parquet"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// Record is a row of an error file.
+type Record struct {
+	SourceFile string `json:"source_file,omitempty"`
+	Row        int64  `json:"row"`
+	// Raw is the record as delivered, and so need not be UTF-8.
+	Raw    string      `json:"raw"`
+	Errors []Violation `json:"errors"`
+}
+
+// Violation is one reason for a rejection.
+type Violation struct {
+	Rule    string  `json:"rule"`
+	Field   string  `json:"field,omitempty"`
+	Value   *string `json:"value,omitempty"`
+	Message string  `json:"message"`
+}
+
+func columns() []column.Member {
+	text := column.Type{Kind: column.String}
+	violation := column.Type{Kind: column.Struct, Members: []column.Member{
+		{Name: "rule", Type: text}, {Name: "field", Type: text}, {Name: "value", Type: text}, {Name: "message", Type: text},
+	}}
+	return []column.Member{
+		{Name: "source_file", Type: text},
+		{Name: "row", Type: column.Type{Kind: column.Int64}},
+		{Name: "raw", Type: text},
+		{Name: "errors", Type: column.Type{Kind: column.List, Elem: &violation}},
+	}
+}
+
+// Read yields the records of an error file, which are the caller's to keep. An error ends it.
+func Read(file io.ReaderAt, size int64) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		reader, err := parquet.OpenVectors(file, size, columns())
+		var block parquet.VectorBlock
+		for err == nil {
+			err = reader.Next(&block)
+			for row := 0; err == nil && row < block.Rows; row++ {
+				if !yield(recordAt(block.Vectors, row), nil) {
+					return
+				}
+			}
+		}
+		if !feed.AtEnd(err) {
+			yield(Record{}, err)
+		}
+	}
+}
+
+func recordAt(vectors []*column.Vector, row int) Record {
+	record := Record{SourceFile: textAt(vectors[0], row), Row: vectors[1].Int64s[row], Raw: textAt(vectors[2], row)}
+	if feed.HasRawEscapes([]byte(record.Raw)) {
+		record.Raw = string(feed.AppendRawBytes(nil, []byte(record.Raw)))
+	}
+	list := vectors[3]
+	members := list.Children[0].Children
+	for i := int(list.Offsets[row]); i < int(list.Offsets[row+1]); i++ {
+		v := Violation{Rule: textAt(members[0], i), Field: textAt(members[1], i), Message: textAt(members[3], i)}
+		if members[2].Valid[i] {
+			v.Value = new(textAt(members[2], i))
+		}
+		record.Errors = append(record.Errors, v)
+	}
+	return record
+}
+
+func textAt(v *column.Vector, row int) string {
+	if !v.Valid[row] {
+		return ""
+	}
+	return strings.Clone(v.Strings[row])
+}
