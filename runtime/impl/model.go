@@ -28,6 +28,9 @@ type Model struct {
 	Rules  []Rule
 	Checks []Check
 	Silver Silver
+	// Job is nil unless the records come from other tables.
+	Job        *Job
+	References []Reference
 	// Schema describes the fields that are not omitted, partition columns included.
 	Schema func() *arrow.Schema
 	// NewMapper binds the model's generated code to a batch.

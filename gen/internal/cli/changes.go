@@ -61,12 +61,18 @@ func orphans(dir string, files map[string][]byte) (changes []change, err error) 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	names := []string{emit.JobsFile}
 	for _, entry := range entries {
-		name := entry.Name()
-		if files[name] != nil || !entry.Type().IsRegular() || !hasGeneratedName(name) {
+		names = append(names, entry.Name())
+	}
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		if files[name] != nil || !hasGeneratedName(name) {
 			continue
 		}
-		path := filepath.Join(dir, name)
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
 		content, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/gen/internal/emit"
 )
 
 var generateCommand = command{
@@ -33,6 +36,10 @@ func defineGenerate(flags *pflag.FlagSet) func(call) error {
 			return err
 		}
 		for _, change := range changes {
+			if _, err := os.Stat(change.path); err != nil && change.path == filepath.Join(p.outDir, emit.JobsFile) {
+				fmt.Fprintf(c.stderr, "modelgen: Go jobs are wired in %s: import it in the process command, "+
+					"and call runtime.Main(jobs.Registry())\n", filepath.ToSlash(filepath.Dir(change.path)))
+			}
 			if err := change.apply(); err != nil {
 				return err
 			}

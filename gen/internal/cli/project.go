@@ -6,7 +6,9 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -74,7 +76,9 @@ func (p *project) generate(models []*ir.Model) (map[string][]byte, error) {
 	if relative, err := filepath.Rel(out, modelsDir); err == nil { // there is none between two drives
 		modelsDir = relative
 	}
-	files, err := emit.Package(models, emit.Options{Package: packageName(out), ModelsDir: filepath.ToSlash(modelsDir)})
+	files, err := emit.Package(models, emit.Options{
+		Package: packageName(out), ModelsDir: filepath.ToSlash(modelsDir), ImportPath: importPath(out),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +93,19 @@ func (p *project) changes(models []*ir.Model) ([]change, error) {
 		return nil, err
 	}
 	return planChanges(p.outDir, files)
+}
+
+var moduleLine = regexp.MustCompile(`(?m)^\s*module\s+\(?\s*"?([^\s"]+)`)
+
+// importPath returns that of an absolute directory, or "" if it lies in no module.
+func importPath(dir string) string {
+	root := ir.ModuleRoot(dir)
+	goMod, _ := os.ReadFile(filepath.Join(root, "go.mod")) // which then names no module
+	below, err := filepath.Rel(root, dir)
+	if found := moduleLine.FindSubmatch(goMod); found != nil && err == nil {
+		return path.Join(string(found[1]), filepath.ToSlash(below))
+	}
+	return ""
 }
 
 // packageName names a package after its directory, as far as Go allows.

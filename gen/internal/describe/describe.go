@@ -20,6 +20,7 @@ type Model struct {
 	Group       string   `json:"group,omitempty"`
 	Match       []string `json:"match,omitempty"`
 	Stream      string   `json:"stream,omitempty"`
+	Job         *Job     `json:"job,omitempty"`
 	Table       string   `json:"table"`
 	PartitionBy []string `json:"partition_by,omitempty"`
 	Columns     []Column `json:"columns"`
@@ -66,6 +67,7 @@ func Of(m *ir.Model) *Model {
 		id, condition := check(c)
 		d.Checks = append(d.Checks, Rule{ID: id, Condition: condition, OnFail: c.OnFail.String()})
 	}
+	d.addJob(m)
 	return d
 }
 

@@ -35,6 +35,7 @@ const (
 var importNames = map[string]string{
 	runtimePkg: "runtime", recordPkg: "record", modeltestPkg: "modeltest", implPkg: "impl", bindPkg: "bind",
 	columnPkg: "column", scalarPkg: "scalar", sqlfnPkg: "sqlfn", arrowPkg: "arrow", kafkaPkg: "kafka",
+	"iter": "iter",
 }
 
 // Options say where the generated package lies.
@@ -43,6 +44,8 @@ type Options struct {
 	Package string
 	// ModelsDir is the models directory, with slashes and relative to the package. The default is ../models.
 	ModelsDir string
+	// ImportPath is the package's. Only Go jobs need it.
+	ImportPath string
 }
 
 // Package returns every file of the generated package, by name.
@@ -71,7 +74,7 @@ func Package(models []*ir.Model, options Options) (map[string][]byte, error) {
 	for _, some := range made {
 		maps.Copy(files, some)
 	}
-	return files, err
+	return files, cmp.Or(err, addJobsFile(files, units, options))
 }
 
 // unit is one model while it is emitted.
@@ -109,6 +112,7 @@ func (u *unit) files() (map[string][]byte, error) {
 	u.importFunctions(file)
 	u.emitStruct(file)
 	u.emitMethods(file)
+	u.emitJobInputs(file)
 	u.emitArrowSchema(file)
 	u.emitModel(file)
 	u.emitMapper(file)

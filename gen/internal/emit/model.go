@@ -29,6 +29,7 @@ func (u *unit) emitModel(file *jen.File) {
 	k.set("Rules", u.rulesLiteral())
 	k.set("Checks", checksLiteral(u.Checks))
 	k.set("Silver", silverLiteral(u.Silver))
+	u.setJob(&k)
 	k.set("Schema", jen.Id(u.GoName+"Schema"))
 	k.set("NewMapper", jen.Id(u.newMapperFunc()))
 	declare(file, nil, jen.Var().Id(u.modelVar()).Op("=").Qual(implPkg, "Model").Add(lines(k...)))

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"go/token"
 	"go/types"
 	"path"
@@ -51,36 +52,38 @@ func camel(text string) string {
 
 // importFunctions names the packages of users' functions, so that no name in generated code hides them.
 func (u *unit) importFunctions(file *jen.File) {
-	taken := names{}
-	for _, name := range strings.Fields("m env row skip rule filter init main math regexp strings sync time") {
+	taken := reservedAliases("m env row skip rule filter math regexp strings sync time")
+	aliased := map[string]bool{}
+	for _, function := range u.Functions {
+		if !aliased[function.Package] {
+			aliased[function.Package] = true
+			file.ImportAlias(function.Package, taken.claim(aliasOf(function.Package)))
+		}
+	}
+}
+
+// reservedAliases are what a user's package cannot be called in a file that has the given words of its own.
+func reservedAliases(words string) names {
+	taken := names{"init": true, "main": true}
+	for _, name := range append(strings.Fields(words), types.Universe.Names()...) {
 		taken[name] = true
 	}
 	for _, name := range importNames {
 		taken[name] = true
 	}
-	for _, name := range types.Universe.Names() {
-		taken[name] = true
+	return taken
+}
+
+// aliasOf names a package after its folder.
+func aliasOf(folder string) string {
+	if _, err := strconv.Atoi(strings.TrimPrefix(path.Base(folder), "v")); err == nil {
+		folder = path.Dir(folder)
 	}
-	aliased := map[string]bool{}
-	for _, function := range u.Functions {
-		if aliased[function.Package] {
-			continue
+	// With no digits, the alias is none of the variables of compiled SQL.
+	return cmp.Or(strings.Map(func(r rune) rune {
+		if r = unicode.ToLower(r); 'a' <= r && r <= 'z' {
+			return r
 		}
-		aliased[function.Package] = true
-		folder := function.Package
-		if _, err := strconv.Atoi(strings.TrimPrefix(path.Base(folder), "v")); err == nil {
-			folder = path.Dir(folder)
-		}
-		// With no digits, the alias is none of the variables of compiled SQL.
-		alias := strings.Map(func(r rune) rune {
-			if r = unicode.ToLower(r); 'a' <= r && r <= 'z' {
-				return r
-			}
-			return -1
-		}, path.Base(folder))
-		if alias == "" {
-			alias = "functions"
-		}
-		file.ImportAlias(function.Package, taken.claim(alias))
-	}
+		return -1
+	}, path.Base(folder)), "functions")
 }

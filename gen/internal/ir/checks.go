@@ -54,8 +54,8 @@ func (r *resolver) check(s *spec.Check) {
 	if s.Fresh.IsSet() {
 		checks = append(checks, r.fresh(s.Fresh))
 	}
-	if len(checks) == 0 && len(s.Refused) == 0 {
-		r.Add(s.Pos, "a check needs min_rows, max_rows, max_rejected_percent, unique or fresh")
+	if len(checks) == 0 && !s.References.IsSet() && len(s.Refused) == 0 {
+		r.Add(s.Pos, "a check needs min_rows, max_rows, max_rejected_percent, unique, fresh or references")
 	}
 	for _, check := range checks {
 		if check.OnFail = action(s.OnFail, Fail); check.OnFail == Drop && check.Kind != Unique {

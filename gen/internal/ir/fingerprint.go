@@ -43,6 +43,9 @@ func fingerprint(m *Model) string {
 	for _, f := range m.Functions {
 		note(hash, "function", f.Name, f.Package, f.GoName, fmt.Sprint(f.Args), f.Returns.String())
 	}
+	if m.Job != nil {
+		note(hash, m.Job.digest()...)
+	}
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 

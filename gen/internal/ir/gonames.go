@@ -85,7 +85,11 @@ func newPackageNames() packageNames {
 func (n packageNames) claim(r *resolver) {
 	m, at := r.model, cmp.Or(r.spec.GoName.Pos, r.spec.Name.Pos)
 	owner := "that of " + r.describe()
-	for _, name := range []string{m.GoName, m.GoName + "Schema", "Test" + m.GoName} {
+	declared := []string{m.GoName, m.GoName + "Schema", "Test" + m.GoName}
+	if m.Job != nil && m.Job.Engine == "go" {
+		declared = append(declared, m.InputsGoName())
+	}
+	for _, name := range declared {
 		if first, taken := n.identifiers[name]; taken {
 			r.Add(at, "the Go name %s would collide with %s: give the model a go_name", name, first)
 			return

@@ -15,11 +15,16 @@ import (
 // Load resolves the models in a directory and the directories below it, and returns them in order of name. If any has
 // a mistake, the error is a spec.Diagnostics that lists every mistake of every file.
 func Load(dir string, limits spec.Limits) ([]*Model, error) {
-	return LoadFS(os.DirFS(dir), dir, limits)
+	module := cmp.Or(ModuleRoot(dir), filepath.Join(dir, ".."))
+	return loadModels(os.DirFS(dir), os.DirFS(module), dir, limits)
 }
 
-// LoadFS is Load for a file system, which messages call dir.
+// LoadFS is Load for a file system, which messages call dir, and which also stands for the module.
 func LoadFS(files fs.FS, dir string, limits spec.Limits) ([]*Model, error) {
+	return loadModels(files, files, dir, limits)
+}
+
+func loadModels(files, module fs.FS, dir string, limits spec.Limits) ([]*Model, error) {
 	names, err := modelFiles(files)
 	if err != nil {
 		return nil, err
@@ -34,12 +39,13 @@ func LoadFS(files fs.FS, dir string, limits spec.Limits) ([]*Model, error) {
 		specs, found := spec.Parse(filepath.Join(dir, filepath.FromSlash(name)), data, limits)
 		mistakes = append(mistakes, found...)
 		for _, s := range specs {
-			r := &resolver{Diagnostics: &mistakes, spec: s, model: &Model{File: name}, limits: limits.WithDefaults()}
+			r := &resolver{Diagnostics: &mistakes, spec: s, model: &Model{File: name}, limits: limits.WithDefaults(), module: module}
 			r.resolve()
 			resolved = append(resolved, r)
 		}
 	}
 	checkTogether(resolved)
+	linkTables(resolved)
 	if len(mistakes) > 0 {
 		return nil, mistakes.Sorted()
 	}

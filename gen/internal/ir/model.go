@@ -40,6 +40,10 @@ type Model struct {
 	Checks    []Check
 	Silver    Silver
 	Functions []Function
+
+	// Job is nil unless the records come from other tables.
+	Job        *Job
+	References []Reference
 }
 
 // Field is a top-level field, or a member of a struct.

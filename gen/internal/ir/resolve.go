@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ type resolver struct {
 	spec   *spec.Model
 	model  *Model
 	limits spec.Limits
+	// module holds the files that jobs name.
+	module fs.FS
 
 	// specs gives the source of each field, at any depth, and paths finds a field by its Path.
 	specs map[*Field]*spec.Field
@@ -32,6 +35,7 @@ type placedGlob struct {
 func (r *resolver) resolve() {
 	r.specs, r.paths = map[*Field]*spec.Field{}, map[string]*Field{}
 	r.identity()
+	r.jobDefaults()
 	r.match()
 	r.source()
 	r.addMergeFlags()
@@ -43,6 +47,7 @@ func (r *resolver) resolve() {
 	r.stream()
 	r.sql()
 	r.checks()
+	r.job()
 	r.silver()
 }
 
@@ -94,6 +99,8 @@ func (r *resolver) pathSegment(what string, name spec.Text) bool {
 func (r *resolver) match() {
 	patterns := r.spec.Match.Items
 	switch {
+	case r.model.Job != nil:
+		return
 	case r.refused("match"):
 		r.doubt("_path")
 	case r.spec.Stream.IsSet():

@@ -1,7 +1,5 @@
 package spec
 
-const notSupported = "is not supported by this version of Cupel"
-
 // Model is one YAML document. Here and in its parts, a value that IsSet was written and has the right shape.
 type Model struct {
 	Pos
@@ -14,6 +12,7 @@ type Model struct {
 	Checks                           []*Check
 	Silver                           Silver
 	Functions                        []*Function
+	Job                              Job
 	// Refused lists the keys in which a mistake has been reported.
 	Refused []string
 }
@@ -22,7 +21,7 @@ func (m *Model) outline() outline {
 	return outline{
 		noun: "model", pos: &m.Pos, required: []string{"name", "fields"}, extensions: true, refused: &m.Refused,
 		hints: map[string]string{
-			"job": notSupported, "table": "belongs under silver",
+			"table":        "belongs under silver",
 			"partition_by": "belongs under silver", "format": "belongs under source", "delimiter": "belongs under source",
 		},
 		keys: []key{
@@ -32,6 +31,7 @@ func (m *Model) outline() outline {
 			{"go_name", &m.GoName, "The name of the Go struct and its files, when the default would collide."},
 			{"match", &m.Match, "Globs under bronze/; {name} captures part of the path. Default: <name>/**."},
 			{"stream", object{&m.Stream}, "Instead of match: a Kafka topic, an event hub or a Delta table to follow."},
+			{"job", object{&m.Job}, "Instead of match: the code that makes the records from other tables."},
 			{"source", object{&m.Source}, "How files are read. What is left out is settled on each file's evidence."},
 			{"fields", listOf(&m.Fields), "The columns of the table, in order."},
 			{"where", &m.Where, "SQL filters. A record for which one is not TRUE is counted as filtered."},
@@ -123,6 +123,7 @@ type Check struct {
 	MaxRejectedPercent Text
 	Unique             Texts
 	Fresh              Fresh
+	References         Reference
 	OnFail             Text
 	// Refused lists the keys in which a mistake has been reported.
 	Refused []string
@@ -135,6 +136,7 @@ func (c *Check) outline() outline {
 		{"max_rejected_percent", &c.MaxRejectedPercent, "The greatest share of rejected rows, 0 to 100. Default: 50."},
 		{"unique", &c.Unique, "Fields whose values together must not repeat within a file."},
 		{"fresh", object{&c.Fresh}, "The newest value of a field must be recent."},
+		{"references", object{&c.References}, "For `process test`: each value of a field must be in another table."},
 		{"on_fail", oneOf(&c.OnFail, "fail", "warn", "drop"), "What a failure does; drop is for unique. Default: fail."},
 	}}
 }

@@ -17,19 +17,23 @@ type schemaNode struct {
 
 // sectionPlaces puts one `key: value` into each section of a model.
 var sectionPlaces = map[string]string{
-	"":         "{%s}",
-	"source":   "{source: {%s}}",
-	"limits":   "{source: {limits: {%s}}}",
-	"field":    "{fields: [{%s}]}",
-	"rule":     "{rules: [{%s}]}",
-	"check":    "{checks: [{%s}]}",
-	"fresh":    "{checks: [{fresh: {%s}}]}",
-	"silver":   "{silver: {%s}}",
-	"function": "{functions: {f: {%s}}}",
-	"stream":   "{stream: {%s}}",
-	"kafka":    "{stream: {kafka: {%s}}}",
-	"eventhub": "{stream: {eventhub: {%s}}}",
-	"delta":    "{stream: {delta: {%s}}}",
+	"":            "{%s}",
+	"source":      "{source: {%s}}",
+	"limits":      "{source: {limits: {%s}}}",
+	"field":       "{fields: [{%s}]}",
+	"rule":        "{rules: [{%s}]}",
+	"check":       "{checks: [{%s}]}",
+	"fresh":       "{checks: [{fresh: {%s}}]}",
+	"merge":       "{silver: {merge: {%s}}}",
+	"job":         "{job: {%s}}",
+	"incremental": "{job: {incremental: {%s}}}",
+	"references":  "{checks: [{references: {%s}}]}",
+	"silver":      "{silver: {%s}}",
+	"function":    "{functions: {f: {%s}}}",
+	"stream":      "{stream: {%s}}",
+	"kafka":       "{stream: {kafka: {%s}}}",
+	"eventhub":    "{stream: {eventhub: {%s}}}",
+	"delta":       "{stream: {delta: {%s}}}",
 }
 
 // Every key and every word of the schema is tried in every section, as are some that are not supported.
