@@ -78,8 +78,8 @@ func (r *resolver) job() {
 	if job == nil {
 		return
 	}
-	if r.spec.Match.IsSet() {
-		r.Add(r.spec.Match.Pos, "a model has one of match, stream or job: a job reads tables, and no files")
+	if other := cmp.Or(r.spec.Match.Pos, r.spec.Stream.Pos); other.IsSet() {
+		r.Add(other, "a model has one of match, stream or job: a job reads tables, and no files")
 	}
 	switch {
 	case !s.Engine.IsSet() || !s.Run.IsSet():
