@@ -28,17 +28,11 @@ type dictionary struct {
 	shift uint
 
 	words   []uint64    // the entries of a column of numbers
-	strings []dictEntry // the entries of a column of strings
+	strings []stringKey // the entries of a column of strings
 	plain   []byte      // the entries, as a dictionary page holds them
 
 	indices []uint16 // one for each value
 	done    int      // how many of them are set
-}
-
-// dictEntry identifies a string of up to 16 bytes by its words alone, and a longer one by its hash and its bytes.
-type dictEntry struct {
-	lo, hi      uint64
-	length, pos uint32
 }
 
 func (d *dictionary) entries() int { return len(d.words) + len(d.strings) }
@@ -122,50 +116,44 @@ func addWords[T uint32 | uint64](d *dictionary, values []T) bool {
 	return true
 }
 
-// prefixMasks[n] keeps the first n bytes of two little-endian words.
-var prefixMasks = func() (masks [17][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*min(n, 8)) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
-
 func (d *dictionary) addStrings(values []byte) bool {
-	slots, shift, done := d.slots, d.shift&63, d.done
-	padded := values[:len(values)+slack]
-	for pos := 0; pos < len(values); done++ {
-		head := (*[20]byte)(padded[pos:])
-		length := binary.LittleEndian.Uint32(head[:])
-		end := pos + 4 + int(length)
-		var lo, hi uint64
-		if length <= 16 {
-			lo = binary.LittleEndian.Uint64(head[4:]) & prefixMasks[length][0]
-			hi = binary.LittleEndian.Uint64(head[12:]) & prefixMasks[length][1]
-		} else {
-			lo = xxh3.Hash(values[pos+4 : end])
-		}
-		high, low := bits.Mul64(lo^hashMultiplier, hi^uint64(length)^0xD6E8FEB86659FD93)
-		slot := ((high ^ low) * hashMultiplier) >> shift
-		for {
-			index := slots[slot] - 1
-			if int(index) >= len(d.strings) {
-				if len(d.plain)+end-pos > mostDictionaryBytes || !d.mayGrow(done) {
-					return false
-				}
-				index = uint16(len(d.strings))
-				slots[slot] = index + 1
-				d.strings = append(d.strings, dictEntry{lo: lo, hi: hi, length: length, pos: uint32(len(d.plain))})
-				d.plain = append(d.plain, values[pos:end]...)
-			} else if e := &d.strings[index]; (e.lo^lo)|(e.hi^hi)|uint64(e.length^length) != 0 ||
-				length > 16 && !bytes.Equal(d.plain[e.pos:e.pos+4+length], values[pos:end]) {
-				slot = (slot + 1) & uint64(len(slots)-1)
-				continue
+	for len(values) > 0 {
+		var key stringKey
+		var slot int
+		if binary.LittleEndian.Uint32(values) <= longestShort {
+			var count, size int
+			count, size, slot = findShort(d.indices[d.done:], values, d.slots, d.strings)
+			if d.done, values = d.done+count, values[size:]; len(values) == 0 {
+				break
 			}
-			d.indices[done] = index
+		}
+		value := values[:4+binary.LittleEndian.Uint32(values)]
+		if len(value) <= 4+longestShort {
+			key = shortKey(value)
+		} else {
+			key, slot = d.findLong(value)
+		}
+		if d.slots[slot] == 0 {
+			if len(d.plain)+len(value) > mostDictionaryBytes || !d.mayGrow(d.done) {
+				return false
+			}
+			d.strings, d.plain = append(d.strings, key), append(d.plain, value...)
+			d.slots[slot] = uint16(len(d.strings))
+		}
+		d.indices[d.done] = d.slots[slot] - 1
+		d.done, values = d.done+1, values[len(value):]
+	}
+	return true
+}
+
+// findLong returns the slot of a long value, or the free one that it would take. The key is the one it would have then:
+// its length, its hash, and its place among the entries.
+func (d *dictionary) findLong(value []byte) (key stringKey, slot int) {
+	key = stringKey{uint64(len(value) - 4), xxh3.Hash(value), uint64(len(d.plain))}
+	for slot = int(key[1] >> d.shift); d.slots[slot] != 0; slot = (slot + 1) & (len(d.slots) - 1) {
+		if e := &d.strings[d.slots[slot]-1]; e[0] == key[0] && e[1] == key[1] && bytes.HasPrefix(d.plain[e[2]:], value) {
 			break
 		}
-		pos = end
 	}
-	d.done = done
-	return true
+	return key, slot
 }

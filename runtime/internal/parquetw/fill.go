@@ -1,7 +1,9 @@
 package parquetw
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
@@ -35,22 +37,17 @@ func (f *Filler) Fill(p *Piece, s *Schema, vectors []*column.Vector, rows []int3
 	p.seal()
 }
 
-// markPresent writes a flat column's definition levels, and returns the rows that have a value. It does not branch,
-// since nulls often come at random.
+// markPresent writes a flat column's definition levels, and returns the rows that have a value. It does not branch on
+// each row, since nulls often come at random.
 func (f *Filler) markPresent(defs []byte, valid []bool, rows []int32) []int32 {
-	if cap(f.present) < len(rows) {
-		f.present = make([]int32, len(rows))
+	flags := column.Flags(valid)
+	// A search of the whole vector is as quick as a loop over one row in 32.
+	if len(flags) <= 16*len(rows) && len(rows) <= len(flags) && bytes.IndexByte(flags, 0) < 0 {
+		copy(defs, flags)
+		return rows
 	}
-	present, defs, n := f.present[:len(rows)], defs[:len(rows)], 0
-	for i, row := range rows {
-		var def byte
-		if valid[row] {
-			def = 1
-		}
-		defs[i], present[n] = def, row
-		n += int(def)
-	}
-	return present[:n]
+	f.present = slices.Grow(f.present[:0], len(rows))
+	return f.present[:selectPresent(f.present[:len(rows)], defs[:len(rows)], flags, rows)]
 }
 
 // shredRows writes a nested leaf's levels. It returns the leaf's vector, and leaves its rows that have a value in
@@ -154,13 +151,9 @@ func gatherDecimals(out []byte, p physical, v *column.Vector, rows []int32) {
 }
 
 func (p *Piece) appendStrings(values []string, rows []int32) {
-	size := 4 * len(rows)
-	for _, row := range rows {
-		size += len(values[row])
-	}
-	out := p.extend(size)
-	for _, row := range rows {
-		binary.LittleEndian.PutUint32(out, uint32(len(values[row])))
-		out = out[4+copy(out[4:], values[row]):]
+	for len(rows) > 0 {
+		p.data = slices.Grow(p.data, 4+len(values[rows[0]])+slack)
+		count, size := packStrings(p.data[len(p.data):cap(p.data)], values, rows)
+		p.data, rows = p.data[:len(p.data)+size], rows[count:]
 	}
 }
