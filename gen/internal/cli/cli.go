@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/cmdline"
 )
 
 // The exit statuses.
@@ -122,17 +124,7 @@ func findCommand(name string) (command, error) {
 }
 
 func flagError(err error, flags *pflag.FlagSet) error {
-	unknown, ok := errors.AsType[*pflag.NotExistError](err)
-	if !ok {
-		return usageError{err}
-	}
-	var names []string
-	flags.VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-	typed := unknown.GetSpecifiedName()
-	if group := unknown.GetSpecifiedShortnames(); group != "" { // as in -out, which Go's own flags allow
-		typed = group
-	}
-	return usagef("%v%s", err, suggestOrHelp("--"+typed, names))
+	return usagef("%v%s", err, cmp.Or(cmdline.SuggestFlag(err, flags), "; see modelgen --help"))
 }
 
 func suggestOrHelp(word string, candidates []string) string {

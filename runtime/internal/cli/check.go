@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -15,8 +16,10 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/dryrun"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
+	"github.com/cupel-data/cupel/runtime/internal/terminal"
 )
 
 var checkCommand = command{
@@ -50,7 +53,7 @@ func (in *invocation) check(ctx context.Context, files []string, printRows bool)
 	}
 	r := in.newReporter()
 	if printRows {
-		r.out = in.stderr
+		r.out, r.paint = in.stderr, terminal.Palette(in.stderr)
 	}
 	for _, file := range files {
 		m, err := in.checkFile(ctx, models, file, printRows)
@@ -68,12 +71,16 @@ func (in *invocation) check(ctx context.Context, files []string, printRows bool)
 
 // checkFile returns the manifest that a run would write, less its id and files.
 func (in *invocation) checkFile(ctx context.Context, models *registry.Selection, file string, printRows bool) (*lake.Manifest, error) {
+	in.meter.Expect(1)
+	ctx, end := in.meter.Begin(ctx, 1)
+	defer end()
 	job, input, err := openForCheck(ctx, models, file)
 	if err != nil {
 		return nil, err
 	}
 	defer input.Close()
-	job.Workers = int(in.workers)
+	job.Workers, job.Progress = int(in.workers), new(atomic.Int64)
+	defer in.meter.Count(file, job.Progress)()
 	job.Delivery.RunID, job.Delivery.LoadedAt = "check", time.Now().UTC().Truncate(time.Microsecond)
 	if printRows {
 		job.Rows = in.stdout
@@ -118,6 +125,7 @@ func openForCheck(ctx context.Context, models *registry.Selection, file string) 
 	if err != nil {
 		return dryrun.Job{}, nil, err
 	}
+	reader = progress.Follow(ctx, reader, named.Object.Size)
 	input := feed.File{Name: named.Delivery.Path, Size: named.Object.Size, Stream: reader, At: reader}
 	return dryrun.Job{Model: named.Model, Delivery: named.Delivery, File: input}, reader, nil
 }

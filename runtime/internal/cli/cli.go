@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/internal/cmdline"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/terminal"
@@ -33,10 +37,12 @@ var commands = []command{
 	modelsCommand,
 	statusCommand,
 	errorsCommand,
+	reportCommand,
 	replayCommand,
 	reloadCommand,
 	unloadCommand,
 	lifecycleCommand,
+	completionCommand,
 }
 
 // command is one subcommand.
@@ -58,11 +64,15 @@ type action func(ctx context.Context, operands []string) error
 
 // invocation is one run of the program.
 type invocation struct {
+	commands       []command
 	models         registry.Registry
 	stdout, stderr io.Writer
 	// paint colours what goes to stdout.
 	paint display.Palette
 	options
+	meter progress.Meter
+	// gauges are for --metrics-file.
+	gauges gauges
 	// status only rises. See raise.
 	status int
 }
@@ -87,13 +97,23 @@ func Main(models registry.Registry, args []string, stdout, stderr io.Writer) int
 	defer stop()
 	defer context.AfterFunc(ctx, stop)() // so that a second signal kills
 
-	in := &invocation{models: models, stdout: stdout, stderr: stderr, paint: terminal.Palette(stdout)}
-	if err := in.dispatch(ctx, args); err != nil && ctx.Err() != nil {
+	in := &invocation{
+		commands: commands, models: models, stdout: stdout, stderr: stderr, paint: terminal.Palette(stdout), gauges: gauges{},
+	}
+	if err := in.dispatch(ctx, args); err != nil {
+		in.complain(err)
+	}
+	return in.status
+}
+
+// perform does a command's action, and complains of its error.
+func (in *invocation) perform(ctx context.Context, do action, operands []string) {
+	defer in.showProgress()()
+	if err := do(ctx, operands); err != nil && ctx.Err() != nil {
 		in.complain(errors.New("interrupted; run the same command again to finish"))
 	} else if err != nil {
 		in.complain(err)
 	}
-	return in.status
 }
 
 // complain shows an error, or each of several, and raises the exit status to suit.
@@ -114,7 +134,7 @@ func (in *invocation) complain(err error) {
 
 // notice writes a line to standard error.
 func (in *invocation) notice(format string, args ...any) {
-	fmt.Fprintln(in.stderr, "process:", showLines(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(in.stderr, terminal.Palette(in.stderr).Strong("process:"), showLines(fmt.Sprintf(format, args...)))
 }
 
 func (in *invocation) dispatch(ctx context.Context, args []string) error {
@@ -122,7 +142,7 @@ func (in *invocation) dispatch(ctx context.Context, args []string) error {
 	shared := in.sharedFlags()
 	shared.SetInterspersed(false)
 	if err := shared.Parse(args); err != nil {
-		return usagef("%w; see `process --help`", err)
+		return usagef("%w%s", err, cmp.Or(cmdline.SuggestFlag(err, shared), "; see `process --help`"))
 	}
 	args = shared.Args()
 	if len(args) > 0 && args[0] == "help" {
@@ -140,7 +160,7 @@ func (in *invocation) dispatch(ctx context.Context, args []string) error {
 
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] || slices.Contains(c.aliases, args[0]) })
 	if i < 0 {
-		return usagef("there is no command %q; see `process --help`", args[0])
+		return unknownCommand(args[0])
 	}
 	c, own, all := commands[i], newFlagSet(), newFlagSet()
 	do := c.flags(in, own)
@@ -148,7 +168,7 @@ func (in *invocation) dispatch(ctx context.Context, args []string) error {
 	all.AddFlagSet(shared)
 	switch err := all.Parse(args[1:]); {
 	case err != nil:
-		return usagef("%w; see `process %s --help`", err, c.name)
+		return usagef("%w%s", err, cmp.Or(cmdline.SuggestFlag(err, all), "; see `process "+c.name+" --help`"))
 	case in.version:
 		return printVersion(in.stdout)
 	case in.help:
@@ -159,5 +179,17 @@ func (in *invocation) dispatch(ctx context.Context, args []string) error {
 	if err := readEnvironment(shared); err != nil {
 		return err
 	}
-	return do(ctx, all.Args())
+	return in.measure(c.name, func() { in.perform(ctx, do, all.Args()) })
+}
+
+func unknownCommand(word string) error {
+	var names []string
+	for _, c := range commands {
+		names = append(names, c.name)
+	}
+	advice := nearmiss.DidYouMean(word, names)
+	if info, err := os.Stat(word); advice == "" && err == nil && !info.IsDir() {
+		advice = "; to load that file, name it to `process run`"
+	}
+	return usagef("there is no command %q%s", word, cmp.Or(advice, "; see `process --help`"))
 }

@@ -65,21 +65,12 @@ type errorsView struct {
 }
 
 func (e *errorsView) run(ctx context.Context, l *lake.Lake, run string, out *bufio.Writer) error {
-	m, err := l.FindRun(ctx, run)
-	if err == nil && m.Status == lake.Duplicate {
-		e.notice("run %s was a duplicate; showing run %s, which loaded the same bytes", m.RunID, m.DuplicateOf)
-		m, err = l.FindRun(ctx, m.DuplicateOf)
-	}
+	m, err := e.findRecords(ctx, l, run)
 	if err == nil {
 		err = e.checkFilter(m)
 	}
 	if err != nil {
 		return err
-	}
-	if sequel, err := l.Sequel(ctx, m); err != nil {
-		return err
-	} else if sequel != "" {
-		e.notice("%s", sequel)
 	}
 	if m.Status == lake.Failed && (e.csv || e.rows || e.json) {
 		e.notice("run %s failed: %s", m.RunID, m.Error)

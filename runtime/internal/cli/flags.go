@@ -21,6 +21,7 @@ type options struct {
 	workers, batchSize, chunkSize int64
 	logDelay                      time.Duration
 	json, failOnWarn              bool
+	metricsFile                   string
 	help, version                 bool
 
 	model, group string
@@ -57,6 +58,7 @@ func (o *options) sharedFlags() *pflag.FlagSet {
 	flags.Var(countValue{&o.batchSize, math.MaxInt32}, "batch-size", "at most `N` rows in a row group")
 	flags.Var(countValue{&o.chunkSize, math.MaxInt64}, "chunk-size", "`N` records in a chunk")
 	flags.Var(durationValue{&o.logDelay, time.Millisecond}, "log-delay", "log progress every `TIME`")
+	flags.StringVar(&o.metricsFile, "metrics-file", "", "at the end, write metrics for Prometheus to `FILE`")
 	flags.BoolVarP(&o.help, "help", "h", false, "show help")
 	flags.BoolVar(&o.version, "version", false, "show the version")
 	for _, e := range environment {
@@ -130,11 +132,13 @@ func (v durationValue) Set(text string) error {
 	text = strings.TrimSpace(text)
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
+	} else if days, err := strconv.ParseFloat(strings.TrimSuffix(text, "d"), 64); err == nil {
+		text = strconv.FormatFloat(24*days, 'f', -1, 64) + "h"
 	}
 	d, err := time.ParseDuration(text)
 	switch {
 	case err != nil:
-		return errors.New("give a number of seconds, or a time such as 90s, 5m or 2h")
+		return errors.New("give a number of seconds, or a time such as 90s, 5m, 2h or 7d")
 	case d < v.least:
 		return errors.New("give at least " + v.least.String())
 	}

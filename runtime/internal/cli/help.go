@@ -10,6 +10,12 @@ import (
 	"github.com/spf13/pflag"
 )
 
+const overviewExamples = `Examples:
+  process run orders/2024-01-15.csv
+  process errors last
+  process replay last
+`
+
 const exitStatuses = `Exit status:
   0  done, rejected rows included
   1  a file or check failed
@@ -22,9 +28,10 @@ func printOverview(w io.Writer, shared *pflag.FlagSet) error {
 	text.WriteString("process loads raw files into typed, validated tables, exactly once.\n\n")
 	text.WriteString("Usage:\n  process COMMAND [flags]\n\nCommands:\n")
 	for _, c := range commands {
-		fmt.Fprintf(&text, "  %-16s %s\n", c.name+" "+c.operands, c.summary)
+		fmt.Fprintf(&text, "  %-17s %s\n", c.name+" "+c.operands, c.summary)
 	}
-	fmt.Fprintf(&text, "\nShared flags:\n%s\n%s\n`process COMMAND --help` tells more.\n", flagUsages(shared), exitStatuses)
+	fmt.Fprintf(&text, "\nShared flags:\n%s\n%s\n%s\n`process COMMAND --help` tells more.\n",
+		flagUsages(shared), overviewExamples, exitStatuses)
 	_, err := io.WriteString(w, text.String())
 	return err
 }

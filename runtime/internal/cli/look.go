@@ -31,6 +31,23 @@ func (in *invocation) looking(ctx context.Context, look func(l *lake.Lake, out *
 	return err
 }
 
+// findRecords returns the run that has the records of a RUN, and tells if it is not the last word on them.
+func (in *invocation) findRecords(ctx context.Context, l *lake.Lake, run string) (*lake.Manifest, error) {
+	m, err := l.FindRun(ctx, run)
+	if err == nil && m.Status == lake.Duplicate {
+		in.notice("run %s was a duplicate; showing run %s, which loaded the same bytes", m.RunID, m.DuplicateOf)
+		m, err = l.FindRun(ctx, m.DuplicateOf)
+	}
+	if err != nil {
+		return nil, err
+	}
+	sequel, err := l.Sequel(ctx, m)
+	if sequel != "" {
+		in.notice("%s", sequel)
+	}
+	return m, err
+}
+
 // writeJSON writes a value on one line.
 func writeJSON(out *bufio.Writer, value any) error {
 	line, err := json.Marshal(value)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 
 	"github.com/cupel-data/cupel/runtime/internal/checks"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
@@ -47,10 +46,11 @@ func (r *reporter) openLake(ctx context.Context, files []string) (*lake.Lake, er
 	if err != nil {
 		return nil, err
 	}
+	r.gauges.addZeroes(r.models, models)
 	l, err := lake.Open(ctx, r.lake, files, lake.Config{
 		Models: models, Workers: int(r.workers), BatchSize: int(r.batchSize), ChunkSize: r.chunkSize,
 		MinAge: r.minAge, Shard: r.shard, Report: r.report,
-		Log: slog.New(slog.NewTextHandler(r.stderr, nil)), LogDelay: r.logDelay,
+		Log: r.logger(), LogDelay: r.logDelay, Meter: &r.meter,
 	})
 	if err == nil {
 		r.url = l.URL
@@ -94,6 +94,7 @@ func (r *reporter) report(result lake.Result) {
 
 func (r *reporter) finished(m *lake.Manifest) {
 	r.files[m.Status]++
+	r.gauges.addRun(m)
 	if m.Status == lake.Loaded {
 		r.rows.Loaded += m.Metrics.Loaded
 		r.rows.Rejected += m.Metrics.Rejected

@@ -28,10 +28,10 @@ except for that of the recent runs.`,
 		return func(ctx context.Context, _ []string) error {
 			return in.looking(ctx, func(l *lake.Lake, out *bufio.Writer) error {
 				overview, err := l.Overview(ctx, int(limit))
-				switch {
-				case err != nil:
+				if err != nil {
 					return err
-				case in.json:
+				}
+				if in.gauges.addOverview(overview); in.json {
 					return writeJSON(out, overview)
 				}
 				s := statusView{in, int(limit), time.Now()}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cupel-data/cupel/internal/source"
 	"github.com/cupel-data/cupel/internal/source/feed"
@@ -25,6 +26,8 @@ type Job struct {
 	File       feed.File
 	Workers    int
 	BlockBytes int
+	// Progress, when set, is raised by the number of records read.
+	Progress *atomic.Int64
 	// Rows, when set, receives the rows that would be loaded, as JSON Lines.
 	Rows io.Writer
 	// Reject, when set, is told of each rejected record, in order.
@@ -52,7 +55,7 @@ func Run(ctx context.Context, job Job) (Result, error) {
 	out := &discard{}
 	pass := pipeline.Job{
 		Model: job.Model, Delivery: job.Delivery, Source: reader, Output: out, Seen: pipeline.NewSeen(job.Model),
-		Workers: job.Workers, BatchSize: rowGroupRows, ChunkSize: math.MaxInt64,
+		Workers: job.Workers, BatchSize: rowGroupRows, ChunkSize: math.MaxInt64, Progress: job.Progress,
 	}
 	if job.Rows != nil || job.Reject != nil {
 		pass.Observe = (&observer{Job: job}).observe

@@ -31,6 +31,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/locate"
@@ -58,6 +59,8 @@ type Config struct {
 	Report   func(Result)
 	Log      *slog.Logger
 	LogDelay time.Duration
+	// Meter is kept up to date, for a caller that shows progress in its own way.
+	Meter *progress.Meter
 
 	// Now and Outside are replaced by tests. Outside finds a file that is not in the lake.
 	Now     func() time.Time
@@ -117,6 +120,7 @@ func New(s store.Store, config Config) *Lake {
 	config.ChunkSize = cmp.Or(config.ChunkSize, DefaultChunkSize)
 	config.LogDelay = cmp.Or(config.LogDelay, DefaultLogDelay)
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	config.Meter = cmp.Or(config.Meter, &progress.Meter{})
 	if config.Report == nil {
 		config.Report = func(Result) {}
 	}

@@ -97,14 +97,14 @@ func (l *Lake) describeOpen(ctx context.Context, s *stagedRun) (OpenRun, error) 
 	case !known:
 		r.State = "this program has no such model"
 	default:
-		var best progress
+		var best headway
 		best, err = l.bestPlan(ctx, s, model.Fingerprint)
 		r.State = best.describe(len(s.plans) > 0)
 	}
 	return r, err
 }
 
-func (p progress) describe(hasPlans bool) string {
+func (p headway) describe(hasPlans bool) string {
 	switch {
 	case p.plan == nil && hasPlans:
 		return errOtherModel.Error()

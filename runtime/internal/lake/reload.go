@@ -125,7 +125,13 @@ func (l *Lake) completePass(ctx context.Context, p *pass, paths []*reloading) er
 // time, and reports it if see says so.
 func (l *Lake) reloadAll(ctx context.Context, p *pass, paths []*reloading, dryRun bool, see func(Result) bool) error {
 	var mu sync.Mutex
-	return l.sideBySide(ctx, len(paths), func(ctx context.Context, i int) Result {
+	size := func(i int) (bytes int64) {
+		for _, d := range paths[i].sources {
+			bytes += d.Size
+		}
+		return bytes
+	}
+	return l.metered(ctx, len(paths), size, func(ctx context.Context, i int) Result {
 		for j, h := range paths[i].due {
 			result := l.reloadOne(ctx, p, paths[i], h, paths[i].sources[j], dryRun)
 			mu.Lock()

@@ -30,7 +30,8 @@ func (l *Lake) Run(ctx context.Context, files []string) error {
 }
 
 func (l *Lake) deliverAll(ctx context.Context, jobs []job, staged bool, recovered map[runName]*Manifest) error {
-	return l.sideBySide(ctx, len(jobs), func(ctx context.Context, i int) Result {
+	size := func(i int) int64 { return jobs[i].source.Size }
+	return l.metered(ctx, len(jobs), size, func(ctx context.Context, i int) Result {
 		result := l.deliver(ctx, jobs[i], staged, recovered)
 		result.Path = jobs[i].source.Path
 		return result
@@ -63,6 +64,20 @@ func (l *Lake) recover(ctx context.Context, answerable bool) (map[runName]*Manif
 			return Result{}
 		}
 		return result
+	})
+}
+
+// metered is sideBySide for the pieces by which a command's progress is measured.
+func (l *Lake) metered(ctx context.Context, n int, weight func(i int) int64, do func(ctx context.Context, i int) Result) error {
+	weights := make([]int64, n)
+	for i := range weights {
+		weights[i] = weight(i)
+	}
+	l.config.Meter.Expect(weights...)
+	return l.sideBySide(ctx, n, func(ctx context.Context, i int) Result {
+		ctx, end := l.config.Meter.Begin(ctx, weights[i])
+		defer end()
+		return do(ctx, i)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -58,7 +59,7 @@ func (l *Lake) mapRawChunk(ctx context.Context, r *run, p *plan, key string, see
 			return err
 		}
 		defer file.Close()
-		records, err := source.OpenStored(feedFile(key, object.Size, file), p.Layouts, r.request())
+		records, err := source.OpenStored(feedFile(key, object.Size, progress.Follow(ctx, file, object.Size)), p.Layouts, r.request())
 		if err != nil {
 			return err
 		}

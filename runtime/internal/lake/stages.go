@@ -27,7 +27,8 @@ func (l *Lake) Bronze(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return l.sideBySide(ctx, len(tasks), func(ctx context.Context, i int) Result { return l.bronze(ctx, tasks[i]) })
+	alike := func(int) int64 { return 1 }
+	return l.metered(ctx, len(tasks), alike, func(ctx context.Context, i int) Result { return l.bronze(ctx, tasks[i]) })
 }
 
 // Load is the third stage: it concludes every run whose chunks are all done, and finishes those that are decided.

@@ -99,24 +99,24 @@ func (l *Lake) tidy(ctx context.Context, s *stagedRun) (goesOn *opening, result 
 	return goesOn, result
 }
 
-// progress is a plan and the chunks that it still lacks.
-type progress struct {
+// headway is a plan and the chunks that it still lacks.
+type headway struct {
 	*plan
 	pending []int
 }
 
 // bestPlan returns the run's plan for this version of its model that is nearest to complete, if there is one. Doing
 // its chunks only widens its lead, so the shards of a stage all choose the same.
-func (l *Lake) bestPlan(ctx context.Context, s *stagedRun, fingerprint string) (best progress, err error) {
+func (l *Lake) bestPlan(ctx context.Context, s *stagedRun, fingerprint string) (best headway, err error) {
 	for _, dir := range s.plans {
 		p, err := read[plan](ctx, l.store, dir.planKey())
 		if err != nil {
-			return progress{}, err
+			return headway{}, err
 		}
 		if p == nil || p.Fingerprint != fingerprint {
 			continue
 		}
-		candidate := progress{plan: p}
+		candidate := headway{plan: p}
 		// A one-pass plan is written after all its chunks, though a listing may have missed them.
 		for chunk := 0; p.Staged && chunk < p.Chunks; chunk++ {
 			if !s.keys[dir.metadataKey(chunk)] {

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/internal/source"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -89,7 +90,7 @@ func (l *Lake) openFile(ctx context.Context, d delivery, request feed.Request) (
 	if err != nil {
 		return nil, err
 	}
-	records, err := source.Open(feedFile(d.name(), d.Size, file), request)
+	records, err := source.Open(feedFile(d.name(), d.Size, progress.Follow(ctx, file, d.Size)), request)
 	if err != nil {
 		_ = file.Close() // it was only read
 		return nil, err
@@ -108,13 +109,14 @@ func (l *Lake) withJob(ctx context.Context, r *run, p *plan, size int64, do func
 	}
 	defer l.mappers.Release(weight)
 
-	var progress atomic.Int64
-	defer l.logProgress(r, &progress)()
+	var records atomic.Int64
+	defer l.config.Meter.Count(r.Source.name(), &records)()
+	defer l.logProgress(r, &records)()
 	output := l.newAttempt(ctx, r, p)
 	described := r.Source.describe(l.config.Models, r.model)
 	described.RunID, described.LoadedAt = r.ID, r.Started
 	return do(pipeline.Job{
-		Model: r.model, Delivery: described, Output: output, Progress: &progress,
+		Model: r.model, Delivery: described, Output: output, Progress: &records,
 		Workers: workers, BatchSize: l.config.BatchSize, ChunkSize: p.ChunkSize,
 	}, output)
 }
@@ -131,8 +133,12 @@ func (l *Lake) logProgress(r *run, records *atomic.Int64) (stop func()) {
 				return
 			case <-ticker.C:
 				n, elapsed := records.Load(), time.Since(start)
-				l.config.Log.Info("progress", "file", r.Source.name(), "run_id", r.ID, "records", n,
+				log := l.config.Log.With("file", r.Source.name(), "run_id", r.ID, "records", n,
 					"records_per_second", int64(float64(n)/elapsed.Seconds()), "elapsed", elapsed.Round(time.Millisecond))
+				if whole := l.config.Meter.Read(time.Now()); whole.Left >= 0 {
+					log = log.With("percent", whole.Percent(), "left", whole.Left.Round(time.Second))
+				}
+				log.Info("progress")
 			}
 		}
 	}()

@@ -1,12 +1,14 @@
 package registry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/cupel-data/cupel/internal/glob"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 	"github.com/cupel-data/cupel/runtime/impl"
 )
 
@@ -53,9 +55,9 @@ func Select(r Registry, model, group string) (*Selection, error) {
 	}
 	switch {
 	case model != "" && s.named == nil:
-		return nil, fmt.Errorf("there is no model %q; the models are: %s", model, list(names))
+		return nil, fmt.Errorf("there is no model %q%s", model, cmp.Or(nearmiss.DidYouMean(model, names), "; the models are: "+list(names)))
 	case group != "" && !slices.Contains(groups, group):
-		return nil, fmt.Errorf("there is no group %q; the groups are: %s", group, list(groups))
+		return nil, fmt.Errorf("there is no group %q%s", group, cmp.Or(nearmiss.DidYouMean(group, groups), "; the groups are: "+list(groups)))
 	case model != "" && group != "" && s.named.Group != group:
 		return nil, fmt.Errorf("model %s is not in group %s", model, group)
 	}

@@ -62,8 +62,10 @@ func TestSelectRefuses(t *testing.T) {
 		registry           Registry
 		model, group, want string
 	}{
-		{models, "order", "", "the models are: events, orders"},
-		{models, "", "sale", "the groups are: sales"},
+		{models, "order", "", `did you mean "orders"?`},
+		{models, "ships", "", "the models are: events, orders"},
+		{models, "", "sale", `did you mean "sales"?`},
+		{models, "", "ships", "the groups are: sales"},
 		{models, "events", "sales", "not in group sales"},
 		{New(&impl.Model{Name: "a"}, &impl.Model{Name: "a"}), "", "", "two models"},
 	} {

@@ -13,6 +13,9 @@ import (
 
 // Is reports whether w is a terminal.
 func Is(w io.Writer) bool {
+	if wrapped, ok := w.(above); ok {
+		w = wrapped.w
+	}
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
