@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/gen/internal/infer"
+	"github.com/cupel-data/cupel/gen/internal/ir"
 )
 
 var inferCommand = command{
@@ -41,6 +42,7 @@ func defineInfer(flags *pflag.FlagSet) func(call) error {
 		if options.Source, err = infer.Declare(options.Name, *keys); err != nil {
 			return usageError{err}
 		}
+		options.Existing = ir.Globs("models")
 		model, err := infer.Files(c.args, options)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):

@@ -191,6 +191,10 @@ func (j *judge) noteOddValues(f *Field, v *values) {
 		if keys == "type: string" {
 			keys = "a numeric type"
 		}
+	case v.times.inBothOrders():
+		f.note("Doubt: some dates have the day first, as %s does, and some the month, as %s does.",
+			quoted(v.times[monthFirst].examples[0]), quoted(v.times[dayFirst].examples[0]))
+		return
 	case v.nearly(&times.fit):
 		odd, keys = &times.fit, times.keys()
 	case v.times[usual].refused != "" && len(v.numbers.examples) > 0 && v.times[usual].refused == v.numbers.examples[0]:

@@ -46,10 +46,13 @@ func Files(paths []string, options Options) (*Model, error) {
 		return nil, seen.whyNoFields(files[0])
 	}
 	m := &Model{
-		Name: cmp.Or(options.Name, modelName(files)), Match: matchPatterns(files),
-		Records: seen.root.objects + seen.malformed, Malformed: seen.malformed,
+		Name: cmp.Or(options.Name, freeName(modelName(files), files[0], options.Existing)), Match: matchPatterns(files),
+		Records: seen.root.objects + seen.malformed,
 	}
-	m.Fields = in.decide(seen)
+	if err := seen.finish(); err != nil {
+		return nil, err
+	}
+	m.Malformed, m.Fields = seen.malformed, in.decide(seen)
 	m.Source, m.Notes = in.source, slices.Concat(in.openingNotes(m, seen), in.notes)
 	if _, err := compile(m.YAML()); err != nil {
 		return nil, fmt.Errorf("the model that was inferred would be refused:\n%w", err)
@@ -79,7 +82,7 @@ func (in *inference) survey() (*survey, error) {
 }
 
 func (in *inference) openingNotes(m *Model, s *survey) []string {
-	extent := "all"
+	extent := "the"
 	if s.cutShort {
 		extent = "only the first"
 	}

@@ -4,8 +4,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/cupel-data/cupel/internal/glob"
 )
 
 // This file takes a model's name and its globs from the names of the files.
@@ -74,6 +77,24 @@ func modelName(files []string) string {
 		return "feed"
 	case reservedName.MatchString(name):
 		return name + "_feed"
+	}
+	return name
+}
+
+// freeName numbers a name for as long as a model has it that does not match the file.
+func freeName(wanted, file string, existing map[string][]string) string {
+	path, _ := filepath.Abs(file)
+	matches := func(text string) bool {
+		pattern, err := glob.Compile(text)
+		if err != nil {
+			return false
+		}
+		_, ok := pattern.MatchSuffix(filepath.ToSlash(path))
+		return ok
+	}
+	name := wanted
+	for n := 2; len(existing[name]) > 0 && !slices.ContainsFunc(existing[name], matches); n++ {
+		name = wanted + "_" + strconv.Itoa(n)
 	}
 	return name
 }

@@ -12,6 +12,8 @@ import (
 type Options struct {
 	// Name is the model's. The default comes from the first file's name.
 	Name string
+	// Existing holds the globs of the models that there are, by name. The default name is not that of another feed.
+	Existing map[string][]string
 	// Source holds the source keys that are declared, and so not settled on the files.
 	Source ir.Source
 	// Rows, when positive, ends the reading of each file once about that many records have been seen.

@@ -90,7 +90,7 @@ func wantedName(spelled string, position int) string {
 // returns the key of the name that the field then has.
 func (j *judge) claimGoName(f *Field, siblings []*Field, owner string, holdsStruct bool) string {
 	key := goKey(f.Name)
-	isMethod := owner == "" && (key == "validate" || key == "fromrawrecord")
+	isMethod := owner == "" && (key == "validate" || key == "fromrawrecord" || key == "cupelbinding")
 	for n := 1; isMethod || holdsStruct && j.structs[owner+key]; n++ {
 		name := "Field" + strconv.Itoa(n)
 		if !slices.ContainsFunc(siblings, func(s *Field) bool { return goKey(s.Name) == goKey(name) || s.GoName == name }) {

@@ -48,6 +48,8 @@ type node struct {
 
 	// asText is why the objects and arrays here cannot be taken apart.
 	asText string
+	// faulty is set when an object here has had a fault, and repeated when one has had this key twice.
+	faulty, repeated bool
 }
 
 const conflicting = "conflicting"
@@ -164,7 +166,7 @@ const (
 
 // keepAsText gives up taking a node apart. In a record itself, the same faults make that record malformed.
 func (n *node) keepAsText(reason string) {
-	if n.parent != nil {
+	if n.faulty = true; n.parent != nil {
 		n.asText = reason
 	}
 }
@@ -181,6 +183,7 @@ func (s *survey) seeStruct(n *node, text []byte, start int) (end int) {
 			continue
 		}
 		if member.lastObject == n.objects {
+			member.repeated = true
 			n.keepAsText(repeatedKey)
 		}
 		member.lastObject, *expected, expected = n.objects, member, &member.next
@@ -227,7 +230,10 @@ func (s *survey) seeMap(n *node, text []byte, start int) (end int) {
 	defer clear(n.keys)
 	w, entry := jsontext.Walk(text, start, math.MaxInt), s.child(n, &n.entry, "{}")
 	for w.Enter() {
-		key, whole := jsontext.AppendUnescaped(nil, w.Key)
+		key, whole := w.Key, true
+		if slices.Contains(key, '\\') {
+			key, whole = jsontext.AppendUnescaped(nil, key)
+		}
 		if _, repeated := n.keys[string(key)]; repeated {
 			n.keepAsText(repeatedKey)
 		} else if !whole {

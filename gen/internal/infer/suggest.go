@@ -19,7 +19,7 @@ func (f *Field) suggest(n *node, records int64) {
 	if !isString || v.padded {
 		filled -= v.blank
 	}
-	if filled == records && records > 0 && f.OnFail == "" {
+	if filled == records && records > 0 && f.OnFail == "" && !n.repeated {
 		add("required: true")
 	}
 	switch d := f.bounds; {

@@ -19,6 +19,8 @@ type survey struct {
 	// columns are the root's members that the files name in a header or a schema, in the order of request's fields.
 	columns []*node
 	request feed.Request
+	// table is one of the files that are not JSON, if any.
+	table string
 	// typed is set when every file declares its types, and inTyped while one that does is being read.
 	typed, inTyped bool
 	// maps holds the paths of the objects whose keys are data.
@@ -74,25 +76,35 @@ func (s *survey) addColumns(l *feed.Layout) {
 	}
 }
 
-func (s *survey) read(file string) error {
-	if s.stale {
-		return nil
-	}
+// scan shows visit the blocks of a file that are to be read, and counts their malformed records.
+func (s *survey) scan(file string, request feed.Request, visit func(*feed.Block)) ([]feed.Layout, error) {
 	var rows int64
-	layouts, err := readBlocks(file, s.request, func(b *feed.Block) bool {
+	return readBlocks(file, request, func(b *feed.Block) bool {
 		if s.rows > 0 && rows >= s.rows && b.Count > 0 {
 			s.cutShort = true
 			return false
 		}
 		rows += int64(b.Count)
-		s.see(b, file)
+		if len(b.Malformed) > 0 && s.malformed == 0 {
+			first := b.Malformed[0]
+			s.firstMalformed = fmt.Sprintf("record %d of %s: %s", b.RowNumber(first.Row), quoted(filepath.Base(file)),
+				printable(first.Message))
+		}
+		s.malformed += int64(len(b.Malformed))
+		visit(b)
 		return !s.stale
 	})
+}
+
+func (s *survey) read(file string) error {
+	if s.stale {
+		return nil
+	}
+	layouts, err := s.scan(file, s.request, s.see)
 	for _, l := range layouts {
-		if len(l.MissingColumns) > 0 && (s.source.MissingColumns == "" || s.source.MissingColumns == "fail") {
-			s.source.MissingColumns = "ignore"
-			s.note("Not every file has every column: %s lacks %s.", quoted(filepath.Base(file)),
-				quoted(l.MissingColumns[:min(len(l.MissingColumns), mostExamples)]...))
+		if !isJSON(&l) {
+			s.table = file
+			s.allowMissing(file, l.MissingColumns)
 		}
 		for _, warning := range l.Warnings {
 			if len(s.files) == 1 && len(layouts) == 1 {
@@ -103,13 +115,37 @@ func (s *survey) read(file string) error {
 	return err
 }
 
-func (s *survey) see(b *feed.Block, file string) {
-	if len(b.Malformed) > 0 && s.malformed == 0 {
-		first := b.Malformed[0]
-		s.firstMalformed = fmt.Sprintf("record %d of %s: %s", b.RowNumber(first.Row), quoted(filepath.Base(file)),
-			printable(first.Message))
+func (s *survey) allowMissing(file string, columns []string) {
+	if len(columns) > 0 && (s.source.MissingColumns == "" || s.source.MissingColumns == "fail") {
+		s.source.MissingColumns = "ignore"
+		s.note("Not every file has every column: %s lacks %s.", quoted(filepath.Base(file)),
+			quoted(columns[:min(len(columns), mostExamples)]...))
 	}
-	s.malformed += int64(len(b.Malformed))
+}
+
+// finish settles what takes knowing all the keys of JSON records: that a table lacks them, and which records are
+// malformed for a fault that counts only in a key that feeds a field.
+func (s *survey) finish() error {
+	var from [][]string
+	for i, n := range s.root.members {
+		if from = append(from, n.names); i >= len(s.columns) && s.table != "" {
+			s.allowMissing(s.table, n.names)
+		}
+	}
+	if !s.root.faulty {
+		return nil
+	}
+	request := s.request
+	request.Fields, s.malformed = untypedFields(from), 0
+	for _, file := range s.files {
+		if _, err := s.scan(file, request, func(*feed.Block) {}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *survey) see(b *feed.Block) {
 	s.inTyped = b.Layout.Schema != nil
 	if !isJSON(b.Layout) {
 		s.root.objects += int64(b.Count - len(b.Malformed))

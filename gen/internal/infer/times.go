@@ -204,3 +204,11 @@ func (t *times) best() *timeReading {
 	best := slices.MaxFunc(t[:], func(a, b timeReading) int { return cmp.Compare(a.fits, b.fits) })
 	return &best
 }
+
+// inBothOrders reports whether the first date that each order of day and month refuses is one that the other reads.
+func (t *times) inBothOrders() bool {
+	readsOther := func(s, other style) bool {
+		return t[s].fits > 0 && len(t[other].examples) > 0 && new(timeReading).read(s, t[other].examples[0], 1)
+	}
+	return readsOther(dayFirst, monthFirst) && readsOther(monthFirst, dayFirst)
+}

@@ -141,6 +141,7 @@ func quantityType(f *Field, v *values, d *digits) column.Type {
 	case isMoney && d.scale <= finestMoney:
 		return exact(max(d.scale, moneyScale))
 	case d.scale == moneyScale && d.fewestScale == moneyScale && !v.forms[column.Literal]:
+		f.note("Every value has two decimal places, as money does. For a measurement, write type: float64.")
 		return exact(moneyScale)
 	case d.whole > exactDigits || d.significant > floatDigits && d.whole+d.scale <= scalar.MaxPrecision:
 		f.note("It has more digits than a float keeps.")
@@ -170,14 +171,30 @@ func (f *Field) noteOtherMeanings(v *values, d *digits) {
 	}
 }
 
-var amountWithSign = regexp.MustCompile(`^-?([$€£¥] ?-?\d[\d.,]*|\d[\d.,]* ?[$€£¥])$`)
+var amountWithSign = regexp.MustCompile(`^-?(?:([$€£¥]) ?-?\d[\d.,]*|\d[\d.,]* ?([$€£¥]))$`)
 
+// noteCurrency says how to derive a decimal from amounts that have a currency sign. Its SQL removes only the marks
+// that were seen, so that any other spelling is rejected rather than misread.
 func (f *Field) noteCurrency(v *values) {
-	seen := v.numbers.examples
-	if len(seen) > 0 && !slices.ContainsFunc(seen, func(text string) bool { return !amountWithSign.MatchString(text) }) {
-		f.note("Amounts such as %s have a currency sign, which no number has. To store them as a decimal, derive a "+
-			"field with an expr such as cast(regexp_replace(%s, '[^0-9.-]', '') AS decimal(18,2))", quoted(seen[0]), f.Name)
+	var sign string
+	var amounts numbers
+	for _, text := range v.numbers.examples {
+		groups := amountWithSign.FindStringSubmatch(text)
+		if groups == nil || sign != "" && sign != groups[1]+groups[2] {
+			return
+		}
+		sign = groups[1] + groups[2]
+		amounts.see(strings.NewReplacer(sign, "", " ", "").Replace(text), false, 1)
 	}
+	if !amounts.perfect() {
+		return
+	}
+	number := fmt.Sprintf("regexp_replace(%s, '[%s, ]', '')", f.Name, sign)
+	if ^amounts.excluded&ofMark[byPoint] == 0 {
+		number = fmt.Sprintf("replace(regexp_replace(%s, '[%s. ]', ''), ',', '.')", f.Name, sign)
+	}
+	f.note("Amounts such as %s have a currency sign, which no number has. To store them as a decimal, add a field "+
+		"with the expr cast(%s AS decimal(18,2))", quoted(v.numbers.examples[0]), number)
 }
 
 func (j *judge) timeType(f *Field, v *values) column.Type {

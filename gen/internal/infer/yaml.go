@@ -40,12 +40,15 @@ func (p *page) key(indent, key string, values ...string) {
 	}
 }
 
+// unbroken matches a word, or a quoted value or a list that is there to be copied.
+var unbroken = regexp.MustCompile(`(?:\[[^\]]*\]|"(?:[^"\\]|\\.)*"|\S)+`)
+
 // notes wraps sentences into comments.
 func (p *page) notes(indent string, notes []string) {
 	const width = 110
 	for _, note := range notes {
 		line := "#"
-		for word := range strings.SplitSeq(note, " ") {
+		for _, word := range unbroken.FindAllString(note, -1) {
 			if len(line) > 1 && len(indent)+utf8.RuneCountInString(line+word) >= width {
 				p.line(indent, line)
 				line = "#"

@@ -19,6 +19,20 @@ func Load(dir string, limits spec.Limits) ([]*Model, error) {
 	return loadModels(os.DirFS(dir), os.DirFS(module), dir, limits)
 }
 
+// Globs returns the declared match of each model in dir, by name, as far as the files can be read.
+func Globs(dir string) map[string][]string {
+	globs, files := map[string][]string{}, os.DirFS(dir)
+	names, _ := modelFiles(files)
+	for _, name := range names {
+		data, _ := fs.ReadFile(files, name)
+		specs, _ := spec.Parse(name, data, spec.Limits{})
+		for _, s := range specs {
+			globs[s.Name.Value] = s.Match.Values()
+		}
+	}
+	return globs
+}
+
 // LoadFS is Load for a file system, which messages call dir, and which also stands for the module.
 func LoadFS(files fs.FS, dir string, limits spec.Limits) ([]*Model, error) {
 	return loadModels(files, files, dir, limits)

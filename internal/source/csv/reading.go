@@ -93,6 +93,13 @@ func (s *sample) breakTie(readings []*reading) (*reading, error) {
 		return s.oneColumn(readings), nil
 	}
 	readings = slices.DeleteFunc(readings, func(r *reading) bool { return !isTable(r) })
+	if len(s.request.Fields) == 0 {
+		// With no names to look for, the decimal commas of "a;1,5" make a table too, but one that the header is no part of.
+		all := slices.Clone(readings)
+		readings = slices.DeleteFunc(readings, func(r *reading) bool {
+			return slices.ContainsFunc(all, func(other *reading) bool { return other.start < r.start && other.fitting*10 >= r.fitting*9 })
+		})
+	}
 	better := func(a, b *reading) int {
 		return cmp.Or(cmp.Compare(b.fitting, a.fitting), cmp.Compare(b.typed, a.typed))
 	}
