@@ -22,7 +22,9 @@ type scenario struct {
 	contenders  func(*workshop) []contender
 }
 
-func scenarios() []scenario { return slices.Concat(peerScenarios, stressScenarios, lakeScenarios) }
+func scenarios() []scenario {
+	return slices.Concat(peerScenarios, stressScenarios, inferScenarios, lakeScenarios)
+}
 
 func main() {
 	if err := run(); err != nil {

@@ -22,6 +22,8 @@ type Model struct {
 	Stream      string   `json:"stream,omitempty"`
 	Job         *Job     `json:"job,omitempty"`
 	Table       string   `json:"table"`
+	Format      string   `json:"format"`
+	Mode        string   `json:"mode"`
 	PartitionBy []string `json:"partition_by,omitempty"`
 	Columns     []Column `json:"columns"`
 	Where       []string `json:"where,omitempty"`
@@ -54,7 +56,8 @@ type Rule struct {
 func Of(m *ir.Model) *Model {
 	d := &Model{
 		Name: m.Name, Description: m.Description, File: m.File, Group: m.Group, Match: m.Match,
-		Stream: m.Stream.String(), Table: m.Silver.Table, PartitionBy: m.Silver.PartitionBy,
+		Stream: m.Stream.String(), Table: m.Silver.Table, Format: m.Silver.Format, Mode: m.Silver.Mode,
+		PartitionBy: m.Silver.PartitionBy,
 	}
 	d.addFields(m.Fields)
 	for _, filter := range m.Where {

@@ -15,7 +15,8 @@ type table [][]string
 func (d *Model) facts() (facts table) {
 	for _, fact := range [][]string{
 		{"File", d.File}, {"Group", d.Group}, {"Match", strings.Join(d.Match, ", ")}, {"Stream", d.Stream},
-		{"Job", d.Job.String()}, {"Table", d.Table}, {"Partitioned by", strings.Join(d.PartitionBy, ", ")},
+		{"Job", d.Job.String()}, {"Table", fmt.Sprintf("%s (%s, %s)", d.Table, d.Format, d.Mode)},
+		{"Partitioned by", strings.Join(d.PartitionBy, ", ")},
 	} {
 		if fact[1] != "" {
 			facts = append(facts, fact)

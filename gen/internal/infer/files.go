@@ -95,7 +95,7 @@ func untypedFields(from [][]string) []impl.Field {
 
 // probe finds the layouts of all the files.
 func (in *inference) probe() error {
-	in.layouts = nil
+	in.layouts, in.hasTable = nil, map[string]bool{}
 	for _, file := range in.files {
 		var visit func(*feed.Block) bool
 		if hasSeveralMembers(file) {
@@ -105,7 +105,9 @@ func (in *inference) probe() error {
 		if err != nil {
 			return err
 		}
-		in.layouts = append(in.layouts, withoutNotes(layouts)...)
+		layouts = withoutNotes(layouts)
+		in.layouts = append(in.layouts, layouts...)
+		in.hasTable[file] = slices.ContainsFunc(layouts, func(l feed.Layout) bool { return !isJSON(&l) })
 	}
 	return nil
 }

@@ -19,7 +19,9 @@ type inference struct {
 	source ir.Source
 	// layouts describe the files, or the members of archives.
 	layouts []feed.Layout
-	notes   []string
+	// hasTable is false for the files that hold only JSON, whose keys no header names.
+	hasTable map[string]bool
+	notes    []string
 }
 
 // Files infers one model for all the files. A directory stands for the files in and below it.

@@ -19,8 +19,6 @@ type survey struct {
 	// columns are the root's members that the files name in a header or a schema, in the order of request's fields.
 	columns []*node
 	request feed.Request
-	// table is one of the files that are not JSON, if any.
-	table string
 	// typed is set when every file declares its types, and inTyped while one that does is being read.
 	typed, inTyped bool
 	// maps holds the paths of the objects whose keys are data.
@@ -100,12 +98,13 @@ func (s *survey) read(file string) error {
 	if s.stale {
 		return nil
 	}
-	layouts, err := s.scan(file, s.request, s.see)
+	request := s.request
+	if !s.hasTable[file] {
+		request.Fields = nil
+	}
+	layouts, err := s.scan(file, request, s.see)
 	for _, l := range layouts {
-		if !isJSON(&l) {
-			s.table = file
-			s.allowMissing(file, l.MissingColumns)
-		}
+		s.allowMissing(file, l.MissingColumns)
 		for _, warning := range l.Warnings {
 			if len(s.files) == 1 && len(layouts) == 1 {
 				s.note("Reading it gives a warning: %s.", printable(warning))
@@ -127,9 +126,10 @@ func (s *survey) allowMissing(file string, columns []string) {
 // malformed for a fault that counts only in a key that feeds a field.
 func (s *survey) finish() error {
 	var from [][]string
+	table := slices.IndexFunc(s.files, func(file string) bool { return s.hasTable[file] })
 	for i, n := range s.root.members {
-		if from = append(from, n.names); i >= len(s.columns) && s.table != "" {
-			s.allowMissing(s.table, n.names)
+		if from = append(from, n.names); i >= len(s.columns) && table >= 0 {
+			s.allowMissing(s.files[table], n.names)
 		}
 	}
 	if !s.root.faulty {

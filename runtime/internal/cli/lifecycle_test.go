@@ -5,6 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
@@ -14,7 +15,7 @@ func TestLifecycleInABucket(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Files:               []string{"testdata/bucket/lifecycle.txtar"},
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": testenv.Exits},
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(append(env.Vars, server.Env()...), "CUPEL_LAKE="+lake)
 			return nil

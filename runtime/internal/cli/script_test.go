@@ -2,9 +2,7 @@ package cli_test
 
 import (
 	"bytes"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -14,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/cupel-data/cupel/internal/laketest/generated"
+	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime"
 )
 
@@ -40,21 +39,13 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "count": count, "each": each, "unescape": unescape,
+			"exits": testenv.Exits, "count": count, "each": each, "unescape": unescape,
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 			return nil
 		},
 	})
-}
-
-// exits STATUS PROGRAM ARGS... is exec for a command that must exit with that status.
-func exits(ts *testscript.TestScript, _ bool, args []string) {
-	err := ts.Exec(args[1], args[2:]...)
-	if exit := (*exec.ExitError)(nil); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
-		ts.Fatalf("got %v, want exit status %s", err, args[0])
-	}
 }
 
 // count N GLOB checks how many files match.
