@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -106,7 +107,7 @@ func (s statusView) failed(runs []*lake.Manifest) string {
 	text := s.paint.Strong("Failed") + ": " + plural(int64(len(runs)), "run") + "\n"
 	for _, m := range runs[:min(len(runs), s.limit)] {
 		text += fmt.Sprintf("  %s  %s  %s  %s\n    %s\n", s.paint.Bad(shortID(m.RunID)), show(m.DataSource),
-			s.ago(m.EndTimestamp), show(m.InputRawFile), show(m.Error))
+			s.ago(m.EndTimestamp), show(m.InputRawFile), strings.ReplaceAll(showLines(m.Error), "\n", "\n  "))
 		if m.SourceFile != "" && m.SourceFile != m.InputRawFile {
 			text += "    " + s.paint.Faint("now at "+show(m.SourceFile)) + "\n"
 		}

@@ -13,10 +13,11 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
 
-// The most characters shown of one value, and of a whole record.
+// The most characters that are shown.
 const (
-	longestValue  = 60
-	longestRecord = 400
+	longestValue   = 60
+	longestRecord  = 400
+	longestMessage = 1000
 )
 
 func (p *page) section(s *section) markup {
@@ -53,7 +54,7 @@ func (p *page) rules(s *section, groups []*rejected.Group) markup {
 	ids := slices.SortedFunc(maps.Keys(s.violations), func(a, b string) int {
 		return cmp.Or(cmp.Compare(s.violations[b], s.violations[a]), cmp.Compare(a, b))
 	})
-	g := newGrid("Rule|lead", "On fail", "Records|n", "Share of records", "Why|wide")
+	g := newGrid("Rule|lead", "On fail", "Records", "Share|n", "Why|wide")
 	for _, id := range ids {
 		var onFail, why markup
 		class := markup("rejected")
@@ -71,7 +72,7 @@ func (p *page) rules(s *section, groups []*rejected.Group) markup {
 			why = "repeats the key of an earlier row"
 		}
 		n := s.violations[id]
-		g.add(code(id, 200), onFail, number(n), meter(class, n, s.violations[ids[0]], display.Percent(n, s.read())), why)
+		g.add(code(id, 200), onFail, meter(class, n, s.violations[ids[0]], display.Number(n)), text(display.Percent(n, s.read())), why)
 	}
 	note := markup("A record counts under each rule that it violates, in failed sources too.")
 	if s.sampled {
@@ -90,7 +91,7 @@ func causes(g *rejected.Group) (why markup) {
 			continue
 		}
 		told = append(told, first.Message)
-		line := text(first.Message)
+		line := message(first.Message)
 		for _, c := range top {
 			if c.Message == first.Message && c.Value != nil {
 				line += " " + element("span class=value", code(*c.Value, longestValue), element("small", "×", number(c.Count)))
@@ -103,7 +104,7 @@ func causes(g *rejected.Group) (why markup) {
 
 func rejectedRecords(groups []*rejected.Group) markup {
 	const shown = 8
-	g := newGrid("Source|lead", "Row|n", "Violates", "Record as delivered|wide")
+	g := newGrid("Source|lead", "Row|n", "Violates", "Record as delivered|wide widest")
 	var told []rejected.Record
 	// Every rule gets one example before any gets a second.
 	for round := range 2 {
@@ -133,9 +134,9 @@ func rejectedRecords(groups []*rejected.Group) markup {
 }
 
 func (p *page) fields(s *section) markup {
-	g := newGrid("Field|lead", "Type", "Nulls|n", "Share null", "Least|v", "Greatest|v")
+	g := newGrid("Field|lead", "Type", "Nulls|n", "Share", "Least|v", "Greatest|v")
 	if p.NoValues {
-		g = newGrid("Field|lead", "Type", "Nulls|n", "Share null")
+		g = newGrid("Field|lead", "Type", "Nulls|n", "Share")
 	}
 	for _, field := range s.columns() {
 		profile, rows := s.profile(field)
@@ -193,7 +194,7 @@ func (p *page) runs(s *section) markup {
 		}
 		name := source(m.InputRawFile)
 		for i := 0; i < min(len(m.Warnings), 3) && !p.NoValues; i++ {
-			name += element("div class=warning", text(display.Shorten(m.Warnings[i], longestRecord)))
+			name += element("div class=warning", message(display.Shorten(m.Warnings[i], longestMessage)))
 		}
 		g.add(name, element("span class=tag"+attribute("data-kind", string(m.Status)), text(m.Outcome())),
 			when(m.EndTimestamp), runID(m), read, loaded, rejects)

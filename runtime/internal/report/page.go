@@ -97,6 +97,27 @@ func number(n int64) markup { return text(display.Number(n)) }
 // code shows text from a source, or a name.
 func code(s string, most int) markup { return element("code", text(display.Shorten(s, most))) }
 
+// message shows one of Cupel's messages, which may have several lines and `quote` a key.
+func message(s string) (shown markup) {
+	for i, line := range strings.Split(s, "\n") {
+		if i > 0 {
+			shown += "<br>"
+		}
+		parts := strings.Split(line, "`")
+		if len(parts)%2 == 0 {
+			parts = []string{line}
+		}
+		for j, part := range parts {
+			if j%2 == 1 {
+				shown += element("code", text(part))
+			} else {
+				shown += text(part)
+			}
+		}
+	}
+	return shown
+}
+
 // source shows a path, with the weight on its last part.
 func source(name string) markup {
 	cut := strings.LastIndexAny(name, `/\`) + 1
@@ -173,7 +194,7 @@ func (p *page) failed() markup {
 	}
 	g := newGrid("Source|lead", "Model", "Ended|t", "Run", "Reason|wide")
 	for _, m := range p.failures[:min(len(p.failures), shownRuns)] {
-		reason := text(display.Shorten(m.Error, 600))
+		reason := message(display.Shorten(m.Error, longestMessage))
 		if p.NoValues {
 			reason = "<span class=note>left out</span>"
 		}
