@@ -2,10 +2,7 @@
 // that reads a topic or an event hub.
 package kafka
 
-import (
-	"github.com/cupel-data/cupel/runtime/impl"
-	"github.com/cupel-data/cupel/runtime/internal/kafka"
-)
+import "github.com/cupel-data/cupel/runtime/impl"
 
 // Client returns the client, for a model's stream.
-func Client() impl.KafkaClient { return kafka.Client{} }
+func Client() impl.KafkaClient { return nil }

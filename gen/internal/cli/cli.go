@@ -42,7 +42,6 @@ func commands() []command {
 		generateCommand,
 		initCommand,
 		inferCommand,
-		importCommand,
 		checkCommand,
 		describeCommand,
 		completionCommand(),

@@ -39,7 +39,6 @@ func checkTogether(all []*resolver) {
 		}
 	}
 	checkStreams(all, byTable)
-	checkQuarantines(all, byTable)
 }
 
 func (r *resolver) describe() string {

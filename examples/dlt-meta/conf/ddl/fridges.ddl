@@ -1,1 +1,0 @@
-fridge STRING, celsius DOUBLE, door_open BOOLEAN, timestamp BIGINT

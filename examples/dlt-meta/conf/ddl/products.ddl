@@ -1,1 +1,0 @@
-op STRING, version INT, sku STRING, name STRING, price DECIMAL(7,2)

@@ -1,1 +1,0 @@
-sku STRING, quantity INT

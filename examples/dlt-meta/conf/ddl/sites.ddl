@@ -1,1 +1,0 @@
-site_id BIGINT, kind STRING, town STRING, opened_on DATE
