@@ -18,9 +18,8 @@ import (
 var statusCommand = command{
 	name:    "status",
 	summary: "show waiting files, and open, failed and recent runs",
-	details: `A failed run is listed until its source is loaded, or its file leaves errored_bronze/ and 500
-other runs have followed. With --json the result is one object, whose lists --limit does not cut,
-except for that of the recent runs.`,
+	details: `A failed run is listed until its source has been loaded. With --json the result is one object,
+in which --limit cuts only the recent runs.`,
 	examples: []string{"process status", "process status --model orders --limit 50", "process status --json | jq '.failed | length'"},
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
 		limit := int64(10)

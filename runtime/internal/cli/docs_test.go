@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/internal/testenv"
+)
+
+func readAll(t *testing.T, pattern string) string {
+	paths, _ := filepath.Glob(pattern)
+	var all strings.Builder
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all.Write(data)
+	}
+	return all.String()
+}
+
+func TestEveryCommandHasExamplesDocsAndAScript(t *testing.T) {
+	docs, scripts := readAll(t, filepath.Join(testenv.Root(), "docs", "*.md")), readAll(t, "testdata/script/*.txtar")
+	for _, c := range commands {
+		if len(c.examples) == 0 {
+			t.Errorf("%s has no example", c.name)
+		}
+		for _, how := range []string{`(exec|each \S+)`, `exits [12]`} {
+			if !regexp.MustCompile(`(?m)^` + how + ` \w+ ` + c.name + `\b`).MatchString(scripts) {
+				t.Errorf("no script has `%s process %s`", how, c.name)
+			}
+		}
+		in, flags := &invocation{}, newFlagSet()
+		c.flags(in, flags)
+		flags.AddFlagSet(in.sharedFlags())
+		flags.VisitAll(func(f *pflag.Flag) {
+			if !strings.Contains(docs, "--"+f.Name) {
+				t.Errorf("the docs lack --%s of %s", f.Name, c.name)
+			}
+		})
+	}
+	for metric := range metricHelp {
+		if !strings.Contains(docs, "`"+metric+"`") {
+			t.Errorf("the docs lack the metric %s", metric)
+		}
+	}
+}

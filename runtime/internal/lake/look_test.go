@@ -1,0 +1,98 @@
+package lake_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/report"
+	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
+)
+
+// look does all that the commands which only read do, and sees that it writes nothing.
+func (w *world) look() (overview *lake.Overview) {
+	w.t.Helper()
+	w.must(w.writesNothing(func(w *world) outcome {
+		return w.command(func(ctx context.Context, l *lake.Lake) (err error) {
+			if overview, err = l.Overview(ctx, 10); err != nil {
+				return err
+			}
+			for _, m := range overview.Recent {
+				if _, err := l.Sequel(ctx, m); err != nil {
+					return err
+				}
+			}
+			_, err = report.Page(ctx, l, report.Request{Models: registry.New(w.models...), Runs: overview.Recent, Now: time.Now()})
+			return err
+		})
+	}).err)
+	return overview
+}
+
+// Wherever a load stops, the file is in sight.
+func TestAnInterruptedLoadIsShown(t *testing.T) {
+	start := newWorld(t)
+	start.put(inboxFile, orders(1, 2, 3, 4))
+	counter := storetest.NewFaulty(start.fork().store)
+	start.expect(start.through(counter).run(), "loaded")
+	for n := 1; n <= counter.Count(); n++ {
+		w := start.fork()
+		w.through(storetest.NewFaulty(w.store).Before(func(op storetest.Op) error {
+			if op.N >= n {
+				return context.Canceled
+			}
+			return nil
+		})).run()
+		o := w.look()
+		if len(o.Waiting)+len(o.Open) > 1 || len(o.Waiting)+len(o.Open)+len(o.Recent) == 0 || len(o.Failed) > 0 {
+			t.Fatalf("stopped at operation %d: %+v", n, o)
+		}
+	}
+}
+
+func TestAFailureIsShownHoweverOldUntilItIsMended(t *testing.T) {
+	w := newWorld(t)
+	w.put(inboxFile, orders(666))
+	failed := w.expect(w.load(), "failed").manifest().RunID
+	fillers := func(folder string) {
+		for i := range 520 {
+			w.put(fmt.Sprintf("bronze/orders/%s/%d.csv", folder, i), orders())
+		}
+		w.must(w.load().err)
+	}
+	mendedEarly := w.fork()
+	fillers("x")
+	if o := w.look(); len(o.Failed) != 1 || o.Failed[0].RunID != failed || len(o.Recent) != 10 {
+		t.Errorf("got %d failed and %d recent runs", len(o.Failed), len(o.Recent))
+	}
+
+	w = mendedEarly
+	w.deliver(inboxFile, orders(1))
+	fillers("y")
+	if o := w.look(); len(o.Failed) != 0 {
+		t.Errorf("run %s is still shown", o.Failed[0].RunID)
+	}
+}
+
+func TestRejectedRecordsAreReadBackInOrder(t *testing.T) {
+	w := newWorld(t)
+	w.put(inboxFile, orders(3, 1, 2, 4, 13, 5, 6, 23))
+	m := w.expect(w.load(), "loaded").manifest()
+	var got []string
+	w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
+		for record, err := range l.Rejected(ctx, m) {
+			if err != nil {
+				return err
+			}
+			got = append(got, fmt.Sprint(record.Row, " ", record.Raw, " ", *record.Errors[0].Value))
+		}
+		return nil
+	}).err)
+	if want := []string{"1 3,odd,-3 -3", "5 13,odd,-13 -13", "8 23,odd,-23 -23"}; len(m.ErrorFiles) != 3 || !slices.Equal(got, want) {
+		t.Errorf("got %q from %d files", got, len(m.ErrorFiles))
+	}
+}
