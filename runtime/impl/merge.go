@@ -28,6 +28,14 @@ func (b *Batch) vectorsOf(names ...string) (vectors []*column.Vector) {
 	return vectors
 }
 
+// IsRemoval reports whether a record is a delete or a truncate, and so has values that are never stored.
+func (b *Batch) IsRemoval(row int) bool {
+	merge := b.model.Silver.Merge
+	return merge != nil && slices.ContainsFunc(b.vectorsOf(merge.Deletes, merge.Truncates), func(flag *column.Vector) bool {
+		return flag.Valid[row] && flag.Bools[row]
+	})
+}
+
 // excuseDeletes withdraws the violations that concern what an event does not use: a delete needs only its keys and
 // sequence, and a truncate only its sequence.
 func (b *Batch) excuseDeletes() {

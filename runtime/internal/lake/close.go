@@ -76,10 +76,11 @@ func (l *Lake) carryOut(ctx context.Context, v *verdict) (*Manifest, *closure, e
 		l.config.Log.Info("abandoned a run", "model", v.Model, "run_id", v.ID, "reason", v.Reason)
 		return nil, c, nil
 	}
-	if err := l.publish(ctx, v.Change); err != nil {
+	m, err := l.publish(ctx, v)
+	if err != nil {
 		return nil, nil, err
 	}
-	m, err := l.keepRecords(ctx, v)
+	m, err = l.keepRecords(ctx, v, *m)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -31,6 +31,7 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 	case head.Digest == "" || r.model.Source.OnRedelivery == "append":
 	case r.model.Source.OnRedelivery == "replace":
 		replaces = true
+	case r.model.Silver.Mode != "": // which itself says what becomes of earlier rows
 	default:
 		return v.fail(fmt.Sprintf("run %s loaded other bytes from this path; to load these too, give the file a new "+
 			"name or set `source.on_redelivery: append`; to load them instead, set it to `replace`", head.LoadedBy)), nil
@@ -49,6 +50,9 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 		return v.fail(strings.Join(failures, "; ")), nil
 	}
 
+	if isDelta(r.model) {
+		return v, l.gateDelta(ctx, r, v.load(head, chunks, false, nil), head, replaces)
+	}
 	if v.Manifest.Metrics.Loaded > 0 {
 		if err := l.evolveSchema(ctx, r.model); err != nil {
 			return nil, err

@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,10 +35,11 @@ func (l *Lake) inboxJobs(ctx context.Context, tell func(Result)) ([]job, error) 
 		if err != nil {
 			return nil, err
 		}
-		if !l.config.Shard.owns(object.Key, 0) {
+		j, result := l.inboxJob(delivery{Path: object.Key}.at(object))
+		if !l.config.Shard.owns(cmp.Or(orderedTable(j.model), object.Key), 0) {
 			continue
 		}
-		if j, result := l.inboxJob(delivery{Path: object.Key}.at(object)); j.model != nil {
+		if j.model != nil {
 			jobs = append(jobs, j)
 		} else if result.Path != "" {
 			tell(result)

@@ -9,7 +9,7 @@
 //  3. gate.go     judge the whole: redelivery, checks, the table's schema (schema.go)
 //  4. verdict.go  store the outcome and the exact files to add and remove
 //  5. receipt.go  claim the next place in the history of the source's path
-//  6. publish.go  make the files part of the table
+//  6. publish.go  make the files part of the table; for Delta, in one commit (commit.go)
 //  7. route.go    write the manifest and move the source
 //  8. close.go    mark the run closed and delete its staging
 //
@@ -104,6 +104,8 @@ type Lake struct {
 	reporting sync.Mutex
 	// covered holds the names of the models whose columns are known to be in their table's schema.
 	covered sync.Map
+	// deltaTables holds a *deltaTable for each name.
+	deltaTables sync.Map
 }
 
 const (

@@ -43,6 +43,8 @@ type Manifest struct {
 	RemovedFiles []string        `json:"removed_files,omitempty"`
 	Metrics      metrics.Metrics `json:"metrics"`
 	Table        string          `json:"table"`
+	// TableVersion is that of the run's commit to a Delta table.
+	TableVersion *int64 `json:"table_version,omitempty"`
 	// SourceFile is where the run left its source; it is empty under `after_load: delete`.
 	SourceFile string `json:"source_file"`
 	// Digest is the XXH3-128 of the source's bytes.

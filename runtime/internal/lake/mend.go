@@ -120,10 +120,12 @@ func (m *mending) amend(v *verdict) {
 	}
 	for _, earlier := range m.runs {
 		for _, file := range earlier.Change.Add {
-			v.Change.Remove = append(v.Change.Remove, file.To)
+			manifest.RemovedFiles = append(manifest.RemovedFiles, file.To)
 		}
 	}
-	manifest.RemovedFiles, manifest.RemovedRows = v.Change.Remove, m.loadedRows()
+	if manifest.RemovedRows = m.loadedRows(); v.Change.Delta == nil {
+		v.Change.Remove = manifest.RemovedFiles
+	}
 }
 
 // errUnfinished is for a dry run, which may not finish what it finds.

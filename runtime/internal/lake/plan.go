@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/internal/delta"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
 	"github.com/cupel-data/cupel/runtime/internal/store"
@@ -72,6 +73,8 @@ type contents struct {
 	Partition string `json:"partition,omitempty"`
 	Rows      int64  `json:"rows"`
 	Bytes     int64  `json:"bytes"`
+	// Stats are for the log of a Delta table.
+	Stats string `json:"stats,omitempty"`
 }
 
 // files lists everything that the chunk has staged.
@@ -94,6 +97,8 @@ type attempt struct {
 	plan   *plan
 	token  string
 	chunks int
+	// indexed is set when the data files need statistics, and has their columns.
+	indexed delta.Schema
 	// earlier holds the keys that the plan's folder had when the attempt began.
 	earlier map[string]bool
 	// marks creates the chunks' metadata while the pipeline goes on.
@@ -105,6 +110,9 @@ const maxMarks = 4
 func (l *Lake) newAttempt(ctx context.Context, r *run, p *plan) *attempt {
 	a := &attempt{ctx: ctx, store: l.store, run: r.runName, plan: p, token: strings.ToLower(rand.Text()[:12])}
 	a.marks.SetLimit(maxMarks)
+	if isDelta(r.model) && r.model.Silver.Merge == nil {
+		a.indexed = definitionOf(r.model).Schema.Without(r.model.Silver.PartitionBy)
+	}
 	return a
 }
 
@@ -160,7 +168,11 @@ func (a *attempt) Done(chunk pipeline.Chunk) error {
 		case pipeline.Data:
 			done.OutputProcessed = cmp.Or(done.OutputProcessed, key)
 			done.OutputFiles = append(done.OutputFiles, key)
-			done.Contents = append(done.Contents, contents{Partition: file.Partition, Rows: file.Rows, Bytes: file.Bytes})
+			c := contents{Partition: file.Partition, Rows: file.Rows, Bytes: file.Bytes}
+			if a.indexed != nil {
+				c.Stats = a.indexed.Stats(file.Rows, file.Stats)
+			}
+			done.Contents = append(done.Contents, c)
 		}
 	}
 	a.marks.Go(func() error {

@@ -9,12 +9,11 @@ import (
 )
 
 // keepRecords is the first half of step 7: the error files, and then the manifest that lists them.
-func (l *Lake) keepRecords(ctx context.Context, v *verdict) (*Manifest, error) {
+func (l *Lake) keepRecords(ctx context.Context, v *verdict, m Manifest) (*Manifest, error) {
 	err := l.fanOut(ctx, len(v.Errors), func(ctx context.Context, i int) error { return l.place(ctx, v.Errors[i]) })
 	if err != nil {
 		return nil, err
 	}
-	m := *v.Manifest
 	m.EndTimestamp, m.SourceFile = l.now(), v.route().to
 	return create(ctx, l.store, v.manifestKey(), &m)
 }

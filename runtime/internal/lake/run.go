@@ -30,11 +30,20 @@ func (l *Lake) Run(ctx context.Context, files []string) error {
 }
 
 func (l *Lake) deliverAll(ctx context.Context, jobs []job, staged bool, recovered map[runName]*Manifest) error {
-	size := func(i int) int64 { return jobs[i].source.Size }
-	return l.metered(ctx, len(jobs), size, func(ctx context.Context, i int) Result {
-		result := l.deliver(ctx, jobs[i], staged, recovered)
-		result.Path = jobs[i].source.Path
-		return result
+	sizes := make([]int64, len(jobs))
+	for i, j := range jobs {
+		sizes[i] = j.source.Size
+	}
+	l.config.Meter.Expect(sizes...)
+	lanes := lanesOf(jobs, func(j job) string { return orderedTable(j.model) })
+	return l.sideBySide(ctx, len(lanes), func(ctx context.Context, i int) Result {
+		return inOrder(l, lanes[i], func(j job) delivery { return j.source }, func(j job) (Result, bool) {
+			ctx, end := l.config.Meter.Begin(ctx, j.source.Size)
+			defer end()
+			result := l.deliver(ctx, j, staged, recovered)
+			result.Path = j.source.Path
+			return result, result.Err != nil
+		})
 	})
 }
 

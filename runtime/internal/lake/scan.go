@@ -2,7 +2,6 @@ package lake
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/cupel-data/cupel/internal/source/parquet"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/convert"
 	"github.com/cupel-data/cupel/runtime/internal/hive"
 )
 
@@ -81,18 +79,18 @@ func (l *Lake) scanFile(
 	ctx context.Context, s *Snapshot, file TableFile, fields []impl.Field, free chan *scanBlock, full chan<- *scanBlock,
 ) error {
 	var stored []column.Member
-	constants := make([]*constant, len(fields))
+	constants := make([]*hive.Constant, len(fields))
 	for i, field := range fields {
 		switch p := slices.Index(s.PartitionBy, field.Name); {
 		case field.Omit:
-			constants[i] = &constant{value: column.NewVector(field.Type)}
-			constants[i].value.AppendNull()
+			constants[i] = &hive.Constant{Value: column.NewVector(field.Type)}
+			constants[i].Value.AppendNull()
 		case p >= 0:
 			value, err := partitionValue(field.Type, file.Partition[p])
 			if err != nil {
 				return err
 			}
-			constants[i] = &constant{value: value}
+			constants[i] = &hive.Constant{Value: value}
 		default:
 			stored = append(stored, column.Member{Name: field.Name, Type: field.Type})
 		}
@@ -122,7 +120,7 @@ func (l *Lake) scanFile(
 		rest := b.stored.Vectors
 		for i, c := range constants {
 			if c != nil {
-				b.vectors[i] = c.repeat(b.stored.Rows)
+				b.vectors[i] = c.Repeat(b.stored.Rows)
 			} else {
 				b.vectors[i], rest = rest[0], rest[1:]
 			}
@@ -132,38 +130,11 @@ func (l *Lake) scanFile(
 	return ctx.Err()
 }
 
-// constant is a column that has one value throughout a file.
-type constant struct{ value, repeated *column.Vector }
-
-// repeat returns a vector that is never changed, since earlier blocks may still be in use.
-func (c *constant) repeat(rows int) *column.Vector {
-	if c.repeated == nil || c.repeated.Len() != rows {
-		c.repeated = column.NewVector(c.value.Type)
-		c.repeated.Resize(rows)
-		c.repeated.Resize(0)
-		for range rows {
-			c.repeated.AppendRow(c.value, 0)
-		}
-	}
-	return c.repeated
-}
-
 // partitionValue returns a vector of one row.
 func partitionValue(t column.Type, value hive.Value) (*column.Vector, error) {
-	v, err := column.NewVector(t), errors.ErrUnsupported
-	switch {
-	case value.Null:
-		v.AppendNull()
-		return v, nil
-	case t.Kind == column.String:
-		row := v.Grow()
-		v.Strings[row] = value.Text
-		return v, nil
-	case t.Kind != column.Void:
-		v, err = convert.Literal(t, value.Text, convert.Options{})
-	}
+	v, err := value.Vector(t)
 	if err != nil {
-		return nil, feed.Refuse("its partition %s=%s is no %s: %v", value.Name, value.Text, t, err)
+		return nil, feed.Refuse("%v", err)
 	}
 	return v, nil
 }

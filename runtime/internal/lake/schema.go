@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/delta"
 )
 
 // ErrSchema is matched by the Mistake of a model whose columns its table refuses.
@@ -16,6 +18,8 @@ var ErrSchema = errors.New("does not fit table")
 // tableSchema is one in the numbered series of a table's schemas. Each accepts all that the one before it stored.
 type tableSchema struct {
 	versioned
+	// Format is empty for plain Parquet.
+	Format      string        `json:"format,omitempty"`
 	PartitionBy []string      `json:"partition_by"`
 	Columns     []tableColumn `json:"columns"`
 }
@@ -59,7 +63,10 @@ func (l *Lake) nextSchema(ctx context.Context, model *impl.Model) (*tableSchema,
 	if err != nil {
 		return nil, 0, err
 	}
-	if schema == nil {
+	if err := l.checkFormat(ctx, model, schema); err != nil {
+		return nil, 0, err
+	}
+	if schema == nil || startsAfresh(model) && len(schema.conflicts(model)) > 0 {
 		schema = newSchema(model)
 	} else if conflicts := schema.conflicts(model); len(conflicts) > 0 {
 		return nil, 0, mistakef("model %s %w %s: %s. Only a new nullable column can be added to a table: undo the "+
@@ -73,9 +80,28 @@ func (l *Lake) nextSchema(ctx context.Context, model *impl.Model) (*tableSchema,
 	return schema, number + 1, nil
 }
 
+// checkFormat refuses to mix plain Parquet and Delta in one folder. The schema is nil if the lake has stored none.
+func (l *Lake) checkFormat(ctx context.Context, model *impl.Model, schema *tableSchema) error {
+	format := model.Silver.Format
+	if schema != nil {
+		format = schema.Format
+	} else if !isDelta(model) {
+		if s, err := l.Delta(model.Silver.Table).Latest(ctx); delta.IsRefusal(err) || err == nil && s.Exists() {
+			format = deltaFormat
+		} else if err != nil {
+			return err
+		}
+	}
+	if format == model.Silver.Format {
+		return nil
+	}
+	return mistakef("model %s %w %s: the table's format is %s and the model's %s; give the model a new `silver.table`",
+		model.Name, ErrSchema, model.Silver.Table, cmp.Or(format, plainParquet), cmp.Or(model.Silver.Format, plainParquet))
+}
+
 // newSchema returns the schema of an empty table, to which the model's columns are still to be added.
 func newSchema(model *impl.Model) *tableSchema {
-	return &tableSchema{versioned: current, PartitionBy: append([]string{}, model.Silver.PartitionBy...)}
+	return &tableSchema{versioned: current, Format: model.Silver.Format, PartitionBy: append([]string{}, model.Silver.PartitionBy...)}
 }
 
 // conflicts lists the ways in which the model's files would disagree with those in the table.

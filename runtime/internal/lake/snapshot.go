@@ -56,7 +56,13 @@ func (l *Lake) Snapshot(ctx context.Context, table string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if schema == nil {
+	if schema == nil || schema.Format == deltaFormat { // another program may have written the table
+		latest, err := l.Delta(table).Latest(ctx)
+		if err != nil {
+			return nil, blameTable(err)
+		} else if latest.Exists() {
+			return wholeSnapshot(table, latest)
+		}
 		return nil, mistakef("table %s %w", table, ErrNoTable)
 	}
 	s := &Snapshot{Table: table, Format: plainParquet, Version: -1, PartitionBy: schema.PartitionBy}

@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,11 +38,12 @@ func (l *Lake) Load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return l.sideBySide(ctx, len(runs), func(ctx context.Context, i int) Result {
-		if !l.config.Shard.owns(runs[i].ID, 0) {
+	lanes := lanesOf(runs, func(s *stagedRun) string { return l.orderedTableOf(s.runName) })
+	return l.sideBySide(ctx, len(lanes), func(ctx context.Context, i int) Result {
+		if first := lanes[i][0]; !l.config.Shard.owns(cmp.Or(l.orderedTableOf(first.runName), first.ID), 0) {
 			return Result{}
 		}
-		return l.load(ctx, runs[i])
+		return l.loadLane(ctx, lanes[i])
 	})
 }
 

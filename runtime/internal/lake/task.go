@@ -88,7 +88,14 @@ func (l *Lake) runTasks(ctx context.Context, stage string) ([]Task, error) {
 		tasks[i], err = l.tasksOf(ctx, runs[i])
 		return err
 	})
+	hasTask := map[string]bool{}
 	return slices.DeleteFunc(slices.Concat(tasks...), func(t Task) bool {
+		// One task loads all the runs of an ordered table.
+		if table := l.orderedTableOf(t.runName()); table != "" && t.Stage == StageLoad && stage == StageLoad {
+			repeat := hasTask[table]
+			hasTask[table] = true
+			return repeat || !l.config.Shard.owns(table, 0)
+		}
 		offset := 0
 		if t.Chunk != nil {
 			offset = *t.Chunk
@@ -148,11 +155,11 @@ func (l *Lake) Do(ctx context.Context, t Task) error {
 		case StageBronze:
 			return l.bronze(ctx, t)
 		}
-		runs, err := l.surveyDir(ctx, t.runName().stagingDir())
+		runs, err := l.laneOf(ctx, t.runName())
 		if len(runs) == 0 {
 			return Result{Path: t.File, Err: err}
 		}
-		return l.load(ctx, runs[0])
+		return l.loadLane(ctx, runs)
 	})
 }
 

@@ -39,14 +39,18 @@ func (l *Lake) Unload(ctx context.Context, run string, dryRun bool) error {
 
 func (l *Lake) unload(ctx context.Context, m *mending, dryRun bool) Result {
 	model, d := m.namesake(), m.source("")
+	removal, err := l.removal(ctx, m)
+	if err != nil {
+		return Result{Err: err}
+	}
 	if dryRun {
 		r := &run{opening: opening{Source: d, Started: l.now()}, model: model}
 		return Result{Manifest: m.foresee(r.newVerdict(&plan{}), nil)}
 	}
 	// There are no records to work on or to judge. The gate is the claim, which only the next receipt can win.
 	return l.follow(ctx, model, d, m.ledger.head.Number, func(r *run) Result {
-		v, loaded := r.newVerdict(&plan{}), m.runs[0].Change
-		v.Claim, v.Change = v.receiptAfter(m.ledger.head), change{Table: loaded.Table, Format: loaded.Format}
+		v := r.newVerdict(&plan{})
+		v.Claim, v.Change = v.receiptAfter(m.ledger.head), removal
 		m.amend(v)
 		v, err := l.decide(ctx, v)
 		if err != nil {
@@ -54,6 +58,23 @@ func (l *Lake) unload(ctx context.Context, m *mending, dryRun bool) Result {
 		}
 		return l.outcome(ctx, v)
 	})
+}
+
+// removal starts the change that unloads a delivery, if its table allows one.
+func (l *Lake) removal(ctx context.Context, m *mending) (change, error) {
+	loaded := m.runs[0].Change
+	c := change{Table: loaded.Table, Format: loaded.Format}
+	if loaded.Delta == nil {
+		return c, nil
+	}
+	if loaded.Delta.Merge != nil {
+		return c, mistakef("run %s cannot be unloaded: its events were merged into table %s, which does not keep the rows "+
+			"that they replaced; load events with a higher sequence to correct them", m.first.ID, c.Table)
+	}
+	c.Delta = &deltaChange{Compression: loaded.Delta.Compression, Source: loaded.Delta.Source}
+	c.Delta.mend(m)
+	_, err := l.rehearseCommit(ctx, c)
+	return c, err
 }
 
 // namesake stands in for the model of a delivery, where only its name and table matter.

@@ -105,7 +105,7 @@ func (v *verdict) load(head receipt, chunks []*chunkMetadata, replaces bool, rep
 		for i, from := range chunk.OutputFiles {
 			c := chunk.Contents[i]
 			to := silverKey(m.Table, c.Partition, v.ID, len(v.Change.Add), count)
-			v.Change.Add = append(v.Change.Add, dataFile{staged{from, to, c.Bytes}, c.Partition, c.Rows})
+			v.Change.Add = append(v.Change.Add, dataFile{staged{from, to, c.Bytes}, c.Partition, c.Rows, c.Stats})
 			m.OutputFiles = append(m.OutputFiles, to)
 		}
 	}

@@ -217,7 +217,9 @@ func (r *run) finish(c *chunk) error {
 func (r *run) profile(m *metrics.Metrics, f *file) {
 	merge := func(index int, profile metrics.Field) {
 		field := &r.Model.Fields[index]
-		m.Fields[field.Name] = m.Fields[field.Name].Merge(field.Type.Kind, profile)
+		if !field.Omit {
+			m.Fields[field.Name] = m.Fields[field.Name].Merge(field.Type.Kind, profile)
+		}
 	}
 	for i, stats := range f.Stats {
 		var profile metrics.Field

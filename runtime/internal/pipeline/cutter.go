@@ -44,7 +44,7 @@ func (c *cutter) pack(b *feed.Block) ([]*parcel, error) {
 	for i := range b.Count {
 		c.row.Int64s[i], c.raw.Strings[i] = b.RowNumber(i), c.arena.Copy(column.Borrow(b.Raw.Raw(i)))
 	}
-	c.rows = ascending(c.rows, b.Count)
+	c.rows = parquetw.Ascending(c.rows, b.Count)
 	var parcels []*parcel
 	for s := range spans(b, c.ChunkSize) {
 		p := &parcel{chunk: s.chunk}

@@ -25,6 +25,9 @@ func newLayout(model *impl.Model) (*layout, error) {
 			l.stored = append(l.stored, fieldIndices(model, []string{field.Name})...)
 		}
 	}
+	if model.Silver.Merge != nil {
+		fields = l.stageEvents(model)
+	}
 	var err error
 	if l.schemas[Data], err = parquetw.NewSchema(fields, model.Silver.Compression); err != nil {
 		return nil, err
@@ -34,6 +37,19 @@ func newLayout(model *impl.Model) (*layout, error) {
 	}
 	l.schemas[Raw], err = rawSchema()
 	return l, err
+}
+
+// stageEvents lays out the data files of a merge, which are its input and not the table's. They have no partitions, the
+// omitted fields that steer the merge, and room for the nulls of a delete.
+func (l *layout) stageEvents(model *impl.Model) (fields []arrow.Field) {
+	merge := model.Silver.Merge
+	l.stored, l.partitioned = nil, nil
+	for i, f := range model.Fields {
+		if !f.Omit || f.Name == merge.Deletes || f.Name == merge.Truncates || slices.Contains(merge.SequenceBy, f.Name) {
+			l.stored, fields = append(l.stored, i), append(fields, arrow.Field{Name: f.Name, Type: parquetw.ArrowType(f.Type), Nullable: true})
+		}
+	}
+	return fields
 }
 
 func fieldIndices(model *impl.Model, names []string) []int {

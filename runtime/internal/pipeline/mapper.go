@@ -7,6 +7,7 @@ import (
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/parquetw"
 	"github.com/cupel-data/cupel/runtime/internal/unique"
 )
 
@@ -31,7 +32,7 @@ type mapper struct {
 func newMapper(r *run) *mapper {
 	m := &mapper{packing: packing{run: r}, batch: impl.NewBatch(r.Model, r.Delivery), rejects: newRejects()}
 	m.vectors = pick(m.batch.Vectors, r.stored)
-	m.partitioner = newPartitioner(r.Model.Silver.PartitionBy, pick(m.batch.Vectors, r.partitioned))
+	m.partitioner = newPartitioner(&r.Model.Silver, pick(m.batch.Vectors, fieldIndices(r.Model, r.Model.Silver.PartitionBy)))
 	m.rules = slices.Concat(r.Model.Rules, m.partitioner.rules())
 	m.counts = make([]int64, len(m.rules))
 	if r.Seen != nil || r.KeepKeys {
@@ -50,7 +51,7 @@ func (m *mapper) pack(b *feed.Block) ([]*parcel, error) {
 	}
 	if b.Count > 0 {
 		m.batch.Map(&b.Records)
-		m.partitioner.rejectOverlong(m.batch, len(m.Model.Rules))
+		m.partitioner.rejectUnfit(m.batch, len(m.Model.Rules))
 		m.hashKeys()
 	}
 	if m.Seen != nil || m.Observe != nil {
@@ -157,7 +158,7 @@ func (m *mapper) packViolations(p *parcel, b *feed.Block, violations []impl.Viol
 		}
 	}
 	clear(m.counts)
-	m.rows = ascending(m.rows, m.rejects.len())
+	m.rows = parquetw.Ascending(m.rows, m.rejects.len())
 	m.copyRows(p, errorFile, m.rejects.vectors, m.rows)
 }
 

@@ -93,12 +93,3 @@ func fitted(role Role, p *parquetw.Piece) *parquetw.Piece {
 	defer largePieces[role].Put(p)
 	return p.Clone()
 }
-
-// ascending returns the rows 0 to n-1 in the memory of rows.
-func ascending(rows []int32, n int) []int32 {
-	rows = rows[:0]
-	for row := range int32(n) {
-		rows = append(rows, row)
-	}
-	return rows
-}

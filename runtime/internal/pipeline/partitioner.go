@@ -23,6 +23,8 @@ type partitioner struct {
 	known   map[string]*partition // by the identity of its values
 	present []*partition
 	scratch []byte
+	// refusesEmpty is set for Delta, and postponed for a merge, whose events must stay in their order.
+	refusesEmpty, postponed bool
 }
 
 type partition struct {
@@ -30,8 +32,11 @@ type partition struct {
 	rows []int32 // of the block in hand
 }
 
-func newPartitioner(names []string, vectors []*column.Vector) *partitioner {
-	return &partitioner{names: names, vectors: vectors, known: map[string]*partition{}}
+func newPartitioner(silver *impl.Silver, vectors []*column.Vector) *partitioner {
+	return &partitioner{
+		names: silver.PartitionBy, vectors: vectors, known: map[string]*partition{},
+		refusesEmpty: silver.Format == "delta", postponed: silver.Merge != nil,
+	}
 }
 
 // rules returns one rule for each partition column.
@@ -44,8 +49,10 @@ func (p *partitioner) rules() []impl.Rule {
 	return rules
 }
 
-// rejectOverlong rejects the rows whose partition no file system could hold. Its rules are numbered from firstRule.
-func (p *partitioner) rejectOverlong(b *impl.Batch, firstRule int) {
+const emptyPartition = "is empty, which a Delta table would read back as null; partition by nullif(value, '') or a word for it"
+
+// rejectUnfit rejects the rows whose partition the table could not hold. Its rules are numbered from firstRule.
+func (p *partitioner) rejectUnfit(b *impl.Batch, firstRule int) {
 	before := len(b.Violations)
 	for i, v := range p.vectors {
 		if v.Type.Kind != column.String {
@@ -53,13 +60,20 @@ func (p *partitioner) rejectOverlong(b *impl.Batch, firstRule int) {
 		}
 		surelyShort := (hive.LongestSegment-1)/3 - len(p.names[i]) // an escape takes three bytes
 		for row, value := range v.Strings {
-			if len(value) <= surelyShort || !v.Valid[row] || b.Fates[row] != impl.Loaded {
+			if len(value) <= surelyShort && (value != "" || !p.refusesEmpty) || !v.Valid[row] || b.Fates[row] != impl.Loaded {
 				continue
 			}
-			if p.scratch = hive.AppendSegment(p.scratch[:0], p.names[i], v, row); len(p.scratch) > hive.LongestSegment {
+			message := emptyPartition
+			if value != "" {
+				if p.scratch = hive.AppendSegment(p.scratch[:0], p.names[i], v, row); len(p.scratch) <= hive.LongestSegment {
+					continue
+				}
+				message = p.rules()[i].Message
+			}
+			if !b.IsRemoval(row) {
 				b.Fates[row] = impl.Rejected
 				b.Violations = append(b.Violations, impl.Violation{
-					Row: int32(row), Rule: int32(firstRule + i), Value: value, HasValue: true, Message: p.rules()[i].Message,
+					Row: int32(row), Rule: int32(firstRule + i), Value: value, HasValue: true, Message: message,
 				})
 			}
 		}
@@ -69,10 +83,16 @@ func (p *partitioner) rejectOverlong(b *impl.Batch, firstRule int) {
 	}
 }
 
+var unpartitioned = &destination{role: Data}
+
 // group yields each partition's share of rows, in order of first appearance.
 func (p *partitioner) group(rows []int32) iter.Seq2[*destination, []int32] {
 	return func(yield func(*destination, []int32) bool) {
 		if len(rows) == 0 {
+			return
+		}
+		if p.postponed {
+			yield(unpartitioned, rows)
 			return
 		}
 		if len(p.known) > mostKnownPartitions {

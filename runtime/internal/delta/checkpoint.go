@@ -1,0 +1,124 @@
+package delta
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/cupel-data/cupel/internal/deltaprops"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+const defaultCheckpointInterval = 10
+
+// checkpoint is the part of a snapshot's history that a checkpoint sums up.
+type checkpoint struct {
+	version     int64
+	fileActions func() (*Commit, error)
+}
+
+func (t *Table) checkpointKeys(h hint) []string {
+	prefix := fmt.Sprintf("%s%s%020d.checkpoint", t.dir, logDir, h.Version)
+	if h.Parts <= 0 {
+		return []string{prefix + ".parquet"}
+	}
+	keys := make([]string, min(h.Parts, 1<<16))
+	for i := range keys {
+		keys[i] = fmt.Sprintf("%s.%010d.%010d.parquet", prefix, i+1, h.Parts)
+	}
+	return keys
+}
+
+// readCheckpoint returns a snapshot that is yet to be judged by after.
+func (t *Table) readCheckpoint(ctx context.Context, h hint) (*Snapshot, error) {
+	var parts [][]byte
+	for _, key := range t.checkpointKeys(h) {
+		data, err := t.store.Get(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, data)
+	}
+	header, err := decodeHeader(parts)
+	if err != nil {
+		return nil, t.damagedCheckpoint(h.Version, err)
+	}
+	header.Version = h.Version
+	files := sync.OnceValues(func() (*Commit, error) { return decodeFiles(parts) })
+	s := &Snapshot{table: t, checkpoint: &checkpoint{h.Version, files}}
+	s.applyHeader(header)
+	return s, nil
+}
+
+// Spent says which of the applications that have a txn in a table will never look for it again.
+type Spent func(ctx context.Context, appIDs []string) ([]string, error)
+
+// CheckpointIfDue writes a checkpoint of s, if enough commits have passed since the last. It leaves out the spent txns,
+// so that a checkpoint grows with the table and not with its history.
+func (s *Snapshot) CheckpointIfDue(ctx context.Context, now time.Time, spent Spent) error {
+	interval, err := strconv.ParseInt(s.Property(deltaprops.CheckpointInterval), 10, 64)
+	if err != nil || interval < 1 {
+		interval = defaultCheckpointInterval
+	}
+	since := s.Version
+	if s.checkpoint != nil {
+		since -= s.checkpoint.version
+	}
+	// Checkpoints with statistics as structs are left to the writer that asked for them.
+	if since < interval || deltaprops.IsOn(s.Metadata.Configuration, deltaprops.StatsAsStruct) {
+		return nil
+	}
+	t := s.table
+	if h, err := t.readHint(ctx); err != nil {
+		return err
+	} else if h != nil && s.Version-h.Version < interval && (s.checkpoint == nil || h.Version > s.checkpoint.version) {
+		if _, err := t.store.Stat(ctx, t.checkpointKeys(*h)[0]); !errors.Is(err, store.ErrNotFound) {
+			t.known.Store(nil) // so that the next snapshot starts from the rival's
+			return err
+		}
+	}
+	return s.writeCheckpoint(ctx, now, spent)
+}
+
+func (s *Snapshot) writeCheckpoint(ctx context.Context, now time.Time, spent Spent) error {
+	all, err := s.reconcile()
+	if err != nil {
+		return err
+	}
+	expiry := now.Add(-s.Retention()).UnixMilli()
+	all.Remove = slices.DeleteFunc(all.Remove, func(t Tombstone) bool { return t.DeletionTimestamp < expiry })
+	next := *s
+	next.txns, next.commits = maps.Clone(s.txns), nil
+	next.checkpoint = &checkpoint{s.Version, func() (*Commit, error) { return all, nil }}
+	forgotten, err := spent(ctx, slices.Sorted(maps.Keys(s.txns)))
+	if err != nil {
+		return err
+	}
+	for _, appID := range forgotten {
+		delete(next.txns, appID)
+	}
+
+	var data bytes.Buffer
+	h, t := hint{Version: s.Version}, s.table
+	if h.Size, err = next.encodeCheckpoint(&data, all); err != nil {
+		return err
+	}
+	if err := t.store.Create(ctx, t.checkpointKeys(h)[0], data.Bytes()); errors.Is(err, store.ErrExists) {
+		h.Size = -1 // a rival's may have another, which readers take as unknown
+	} else if err != nil {
+		return err
+	}
+	t.known.CompareAndSwap(s, &next)
+	text, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	return t.store.Put(ctx, t.dir+logDir+hintName, text)
+}

@@ -1,0 +1,179 @@
+package delta
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// Origin says where consecutive rows of a file came from. Origins are kept in a tag of the file's add action, so that
+// one delivery's rows can be found, and taken out, after they have been compacted with others.
+type Origin struct {
+	// Source and Run are ids. Both are empty for rows that a merge, or another program, wrote.
+	Source, Run string
+	// Rows is -1 for the only origin of a file that has no statistics.
+	Rows int64
+}
+
+const originsTag = "cupel.origins"
+
+// Origins returns those of all the file's rows, in order.
+func (f *File) Origins() []Origin {
+	var origins []Origin
+	for text := range strings.FieldsSeq(f.Tags[originsTag]) {
+		source, rest, _ := strings.Cut(text, ":")
+		run, count, _ := strings.Cut(rest, ":")
+		rows, err := strconv.ParseInt(count, 10, 64)
+		if err != nil || rows <= 0 {
+			origins = nil
+			break
+		}
+		origins = append(origins, Origin{source, run, rows})
+	}
+	if origins == nil {
+		return []Origin{{Rows: f.Rows()}}
+	}
+	return origins
+}
+
+// SetOrigins tags a new file.
+func (f *File) SetOrigins(origins ...Origin) {
+	if !slices.ContainsFunc(origins, func(o Origin) bool { return o.Run != "" }) {
+		return
+	}
+	var tag []byte
+	for _, o := range origins {
+		tag = fmt.Appendf(tag, " %s:%s:%d", o.Source, o.Run, o.Rows)
+	}
+	f.Tags = map[string]string{originsTag: string(tag[1:])}
+}
+
+// ReadOrigins is Read for a caller that needs to know whose each row is. It visits the rows from one origin at a time.
+func (s *Snapshot) ReadOrigins(
+	ctx context.Context, file File, columns Schema, visit func(o Origin, vectors []*column.Vector, from, to int) error,
+) error {
+	origins, done := file.Origins(), int64(0)
+	miscounted := func() error {
+		return s.table.Refusef("is damaged: its file %s does not have the rows that the log says", file.Path)
+	}
+	err := s.Read(ctx, file, columns, func(vectors []*column.Vector, rows int) error {
+		for from, to := 0, 0; from < rows; from = to {
+			if len(origins) == 0 {
+				return miscounted()
+			}
+			o := origins[0]
+			if to = rows; o.Rows >= 0 {
+				to = from + int(min(o.Rows-done, int64(rows-from)))
+			}
+			if done += int64(to - from); done == o.Rows {
+				origins, done = origins[1:], 0
+			}
+			if err := visit(o, vectors, from, to); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil && len(origins) > 0 && origins[0].Rows > 0 {
+		return miscounted()
+	}
+	return err
+}
+
+// Rewrite copies the rows of files that share a partition, in order and with their origins, to new files. It leaves out
+// those that drop chooses.
+func (w *Writer) Rewrite(ctx context.Context, files []File, drop func(Origin) bool) ([]File, error) {
+	defer w.Abort()
+	partition, err := w.snapshot.Partition(files[0])
+	if err != nil {
+		return nil, err
+	}
+	var kept []Origin
+	var rows []int32
+	copyRows := func(o Origin, vectors []*column.Vector, from, to int) error {
+		if drop(o) {
+			return nil
+		}
+		if n := len(kept); n == 0 || kept[n-1].Run != o.Run {
+			kept = append(kept, Origin{Source: o.Source, Run: o.Run})
+		}
+		kept[len(kept)-1].Rows += int64(to - from)
+		rows = rows[:0]
+		for row := from; row < to; row++ {
+			rows = append(rows, int32(row))
+		}
+		return w.Append(ctx, partition, vectors, rows)
+	}
+	for _, file := range files {
+		if err := w.snapshot.ReadOrigins(ctx, file, w.columns, copyRows); err != nil {
+			return nil, err
+		}
+	}
+	written, err := w.Flush()
+	if err != nil {
+		return nil, err
+	}
+	for i := range written {
+		var own []Origin
+		for left := written[i].Rows(); left > 0; {
+			o := kept[0]
+			o.Rows = min(o.Rows, left)
+			if kept[0].Rows -= o.Rows; kept[0].Rows == 0 {
+				kept = kept[1:]
+			}
+			own, left = append(own, o), left-o.Rows
+		}
+		written[i].SetOrigins(own...)
+	}
+	return written, nil
+}
+
+// Holding is a file with what a writer must know to decide on its rows.
+type Holding struct {
+	File
+	Partition string
+	Origins   []Origin
+}
+
+// Holdings describes all the table's files.
+func (s *Snapshot) Holdings() ([]Holding, error) {
+	files, err := s.Files()
+	holdings := make([]Holding, len(files))
+	for i := 0; i < len(files) && err == nil; i++ {
+		holdings[i] = Holding{File: files[i], Origins: files[i].Origins()}
+		holdings[i].Partition, err = s.Partition(files[i])
+	}
+	return holdings, err
+}
+
+// Drop makes the change take out the rows that drop chooses. A file that has others too is rewritten.
+func (c *Change) Drop(ctx context.Context, out *Output, holdings []Holding, drop func(*Holding, Origin) bool) error {
+	var w *Writer
+	for i := range holdings {
+		h := &holdings[i]
+		goes := func(o Origin) bool { return drop(h, o) }
+		if !slices.ContainsFunc(h.Origins, goes) {
+			continue
+		}
+		c.Remove = append(c.Remove, h.File)
+		if !slices.ContainsFunc(h.Origins, func(o Origin) bool { return !goes(o) }) {
+			continue
+		}
+		var err error
+		if w == nil {
+			if w, err = out.NewWriter(c.Snapshot); err != nil {
+				return err
+			}
+		}
+		rest, err := w.Rewrite(ctx, []File{h.File}, goes)
+		if err != nil {
+			return err
+		}
+		c.Add = append(c.Add, rest...)
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package delta
+
+import (
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/hive"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// escapePath makes a URI of a path.
+func escapePath(path string) string {
+	var uri []byte
+	for _, c := range []byte(path) {
+		if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || strings.IndexByte("-._~/=", c) >= 0 {
+			uri = append(uri, c)
+		} else {
+			uri = fmt.Appendf(uri, "%%%02X", c)
+		}
+	}
+	return string(uri)
+}
+
+var (
+	absolute   = regexp.MustCompile(`^(/|[A-Za-z][A-Za-z0-9+.-]*:/)`)
+	fileScheme = regexp.MustCompile(`^file:/+`)
+)
+
+// relative returns the path that a URI names within the table. One outside it starts with a slash.
+func (t *Table) relative(uri string) string {
+	path, err := url.PathUnescape(uri)
+	if err != nil {
+		path = uri
+	}
+	if !strings.Contains(uri, ":/") && !strings.HasPrefix(uri, "/") || !absolute.MatchString(uri) {
+		return path
+	}
+	path = strings.Replace(fileScheme.ReplaceAllString(path, "/"), "s3a://", "s3://", 1)
+	if inside, ok := strings.CutPrefix(path, filepath.ToSlash(t.url())+"/"); ok {
+		return inside
+	}
+	return "/" + path
+}
+
+// Key returns the store's key for the Path of an action.
+func (t *Table) Key(path string) (string, error) {
+	inside := t.relative(path)
+	if store.CheckKey(inside) != nil {
+		return "", t.Refusef("has the file %s outside its folder, as a shallow clone does, which Cupel does not support", path)
+	}
+	return t.dir + inside, nil
+}
+
+// Partition returns a file's partition as Cupel names its folder, such as "dt=2024-01-15/site=a%2Fb", wherever the
+// file lies and however its writer spelled the values. hive.Parse takes it apart.
+func (s *Snapshot) Partition(file File) (string, error) {
+	var dir []byte
+	for i, name := range s.Metadata.PartitionColumns {
+		value, err := s.partitionValue(file, name)
+		if err != nil {
+			return "", err
+		}
+		if i > 0 {
+			dir = append(dir, '/')
+		}
+		dir = hive.AppendSegment(dir, name, value, 0)
+	}
+	return string(dir), nil
+}
+
+// partitionValue returns a vector of one row.
+func (s *Snapshot) partitionValue(file File, name string) (*column.Vector, error) {
+	text := file.PartitionValues[name]
+	value, err := hive.Value{Name: name, Text: text, Null: text == ""}.Vector(s.Schema[s.Schema.Index(name)].Type)
+	if err != nil {
+		return nil, s.table.Refusef("is damaged: of its file %s, %w", file.Path, err)
+	}
+	return value, nil
+}
+
+// NewFile returns the action that adds a file, given its key in the store and its partition's folder.
+func (s *Snapshot) NewFile(key, partition string, size int64, stats string) (File, error) {
+	file := File{Path: escapePath(strings.TrimPrefix(key, s.table.dir)), PartitionValues: PartitionValues{}, Size: size, Stats: stats}
+	for _, value := range hive.Parse(partition) {
+		i := s.Schema.Index(value.Name)
+		if i < 0 || !slices.Contains(s.Metadata.PartitionColumns, value.Name) {
+			return file, s.table.Refusef("is not partitioned by %s", value.Name)
+		}
+		text := value.Text
+		if kind := s.Schema[i].Type.Kind; !value.Null && (kind == column.Timestamp || kind == column.TimestampNTZ) {
+			micros, err := value.Vector(s.Schema[i].Type)
+			if err != nil {
+				return file, err
+			}
+			// Without its zone, Spark would read an instant in that of its session.
+			layout := "2006-01-02T15:04:05.000000Z"
+			if kind == column.TimestampNTZ {
+				layout = "2006-01-02 15:04:05.000000"
+			}
+			text = time.UnixMicro(micros.Int64s[0]).UTC().Format(layout)
+		}
+		file.PartitionValues[value.Name] = text
+	}
+	return file, nil
+}

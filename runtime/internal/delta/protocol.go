@@ -1,0 +1,114 @@
+package delta
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/deltaprops"
+)
+
+const timestampNTZ = "timestampNtz"
+
+// The protocol versions at which features are listed by name.
+const (
+	listingReader = 3
+	listingWriter = 7
+)
+
+// legacyFeatures has what each writer version adds to the one before. None asks anything of a writer until a property
+// or a column turns it on.
+var legacyFeatures = [listingWriter][]string{
+	2: {"appendOnly", "invariants"}, 3: {"checkConstraints"}, 4: {"changeDataFeed", "generatedColumns"},
+	5: {"columnMapping"}, 6: {"identityColumns"},
+}
+
+var (
+	readableFeatures = []string{timestampNTZ, "vacuumProtocolCheck", "columnMapping"}
+	writableFeatures = slices.Concat(readableFeatures, slices.Concat(legacyFeatures[:]...))
+)
+
+func (t *Table) lacks(features ...string) error {
+	slices.Sort(features)
+	return t.Refusef("uses the table feature %s, which Cupel does not support; use a table without it",
+		strings.Join(slices.Compact(features), " and "))
+}
+
+func except(features, known []string) []string {
+	return slices.DeleteFunc(slices.Clone(features), func(feature string) bool { return slices.Contains(known, feature) })
+}
+
+func (s *Snapshot) checkReadable() error {
+	lacking := except(s.Protocol.ReaderFeatures, readableFeatures)
+	if mode := s.Property(deltaprops.ColumnMapping); mode != "" && !strings.EqualFold(mode, "none") {
+		lacking = append(lacking, "columnMapping")
+	}
+	switch {
+	case s.Protocol.MinReaderVersion == 0 || s.Metadata.SchemaString == "":
+		return s.table.Refusef("is damaged: version %d has no protocol or no metadata", s.Version)
+	case s.Protocol.MinReaderVersion > listingReader:
+		return s.table.Refusef("needs reader version %d, which Cupel does not support", s.Protocol.MinReaderVersion)
+	case len(lacking) > 0:
+		return s.table.lacks(lacking...)
+	case s.Metadata.Format.Provider != "parquet":
+		return s.table.Refusef("keeps its rows as %q, and Cupel supports only Parquet", s.Metadata.Format.Provider)
+	}
+	return nil
+}
+
+// CheckWritable returns a Refusal if the table asks something of its writers that Cupel cannot do.
+func (s *Snapshot) CheckWritable() error {
+	if s.Protocol.MinWriterVersion > listingWriter {
+		return s.table.Refusef("needs writer version %d, which Cupel does not support", s.Protocol.MinWriterVersion)
+	}
+	lacking := except(s.Protocol.WriterFeatures, writableFeatures)
+	for _, c := range s.Schema {
+		lacking = append(lacking, c.needs...)
+	}
+	for name := range s.Metadata.Configuration {
+		if strings.HasPrefix(strings.ToLower(name), deltaprops.ConstraintPrefix) {
+			lacking = append(lacking, "checkConstraints")
+		}
+	}
+	if len(lacking) > 0 {
+		return s.table.lacks(lacking...)
+	}
+	return nil
+}
+
+// CheckRemovable returns a Refusal if rows may not be taken out of the table, or changed.
+func (s *Snapshot) CheckRemovable() error {
+	switch {
+	case deltaprops.IsOn(s.Metadata.Configuration, deltaprops.AppendOnly):
+		return s.table.Refusef("has the property %s, so its rows cannot be changed or removed", deltaprops.AppendOnly)
+	case deltaprops.IsOn(s.Metadata.Configuration, deltaprops.ChangeDataFeed): // for which an append needs no files
+		return s.table.Refusef("uses the table feature changeDataFeed, with which Cupel can only append")
+	}
+	return nil
+}
+
+// serving returns the lowest protocol that has all of p and what a table needs, or nil if that is p.
+func (p Protocol) serving(hasNTZ, appendOnly bool) *Protocol {
+	listed := func(feature string) bool { return slices.Contains(p.WriterFeatures, feature) }
+	next := p
+	switch {
+	case p.MinWriterVersion == 0 || p.MinWriterVersion == 1 && appendOnly:
+		next = Protocol{MinReaderVersion: 1, MinWriterVersion: 2}
+	case p.MinWriterVersion == listingWriter && appendOnly && !listed("appendOnly"):
+		next.WriterFeatures = append(slices.Clone(p.WriterFeatures), "appendOnly")
+	case !hasNTZ || listed(timestampNTZ):
+		return nil
+	}
+	if !hasNTZ || listed(timestampNTZ) {
+		return &next
+	}
+	if next.MinWriterVersion < listingWriter {
+		next.WriterFeatures = slices.Concat(legacyFeatures[:next.MinWriterVersion+1]...)
+	}
+	if next.MinReaderVersion < listingReader && slices.Contains(next.WriterFeatures, "columnMapping") {
+		next.ReaderFeatures = []string{"columnMapping"}
+	}
+	return &Protocol{
+		MinReaderVersion: listingReader, ReaderFeatures: append(slices.Clone(next.ReaderFeatures), timestampNTZ),
+		MinWriterVersion: listingWriter, WriterFeatures: append(slices.Clone(next.WriterFeatures), timestampNTZ),
+	}
+}

@@ -1,0 +1,165 @@
+package delta
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cupel-data/cupel/internal/deltaprops"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// Snapshot is a table at one version. It never changes. Its files are worked out only when asked for, since an append
+// needs none of them.
+type Snapshot struct {
+	Version  int64
+	Protocol Protocol
+	Metadata Metadata
+	// Schema includes the partition columns.
+	Schema Schema
+
+	table *Table
+	txns  map[string]Txn
+	// commits are those after the checkpoint, if there is one.
+	checkpoint *checkpoint
+	commits    []*Commit
+	// last is the commit of this version, if it was read.
+	last *Commit
+}
+
+// Exists is false before a table's first commit.
+func (s *Snapshot) Exists() bool { return s.Version >= 0 }
+
+// Table returns the table that s is a version of.
+func (s *Snapshot) Table() *Table { return s.table }
+
+// Txn returns the number that an application last committed.
+func (s *Snapshot) Txn(appID string) (version int64, found bool) {
+	txn, found := s.txns[appID]
+	return txn.Version, found
+}
+
+// Property returns one of the table's properties, or "".
+func (s *Snapshot) Property(name string) string {
+	return deltaprops.Get(s.Metadata.Configuration, name)
+}
+
+func (s *Snapshot) interval(property string, otherwise time.Duration) time.Duration {
+	if set, ok := deltaprops.Interval(s.Property(property)); ok {
+		return set
+	}
+	return otherwise
+}
+
+// Retention is how long a removed file is kept for readers of earlier versions.
+func (s *Snapshot) Retention() time.Duration {
+	return s.interval(deltaprops.DeletedFileRetention, 7*24*time.Hour)
+}
+
+// catchUp reads on to a version or, if that is negative, to the end of the log.
+func (s *Snapshot) catchUp(ctx context.Context, version int64) (*Snapshot, error) {
+	var commits []*Commit
+	for next := s.Version + 1; version < 0 || next <= version; next++ {
+		c, err := s.table.ReadCommit(ctx, next)
+		if errors.Is(err, store.ErrNotFound) && version < 0 {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		commits = append(commits, c)
+	}
+	return s.after(commits...)
+}
+
+// after returns the snapshot that further commits lead to, if it can be read.
+func (s *Snapshot) after(commits ...*Commit) (*Snapshot, error) {
+	next := *s
+	next.commits, next.txns = slices.Concat(s.commits, commits), maps.Clone(s.txns)
+	for _, c := range commits {
+		next.applyHeader(c)
+		next.last = c
+	}
+	if !next.Exists() {
+		return &next, nil
+	}
+	if err := next.checkReadable(); err != nil {
+		return nil, err
+	}
+	if next.Schema == nil {
+		if err := next.Schema.UnmarshalJSON([]byte(next.Metadata.SchemaString)); err != nil {
+			return nil, s.table.Refusef("has a schema that Cupel cannot read: %w", err)
+		}
+		for _, name := range next.Metadata.PartitionColumns {
+			if i := next.Schema.Index(name); i < 0 || next.Schema[i].Type.Kind.IsNested() {
+				return nil, s.table.Refusef("is damaged: it is partitioned by %s, which is no plain column", name)
+			}
+		}
+	}
+	return &next, nil
+}
+
+// applyHeader applies a commit's actions other than those on files.
+func (s *Snapshot) applyHeader(c *Commit) {
+	s.Version = c.Version
+	if c.Protocol != nil {
+		s.Protocol = *c.Protocol
+	}
+	if c.Metadata != nil {
+		s.Metadata, s.Schema = *c.Metadata, nil
+	}
+	if s.txns == nil {
+		s.txns = map[string]Txn{}
+	}
+	for _, txn := range c.Txns {
+		s.txns[txn.AppID] = txn
+	}
+}
+
+// Files returns the table's data files, in the order of their paths.
+func (s *Snapshot) Files() ([]File, error) {
+	all, err := s.reconcile()
+	if err != nil {
+		return nil, err
+	}
+	return all.Add, nil
+}
+
+// reconcile returns the last action on each file.
+func (s *Snapshot) reconcile() (*Commit, error) {
+	commits := s.commits
+	if s.checkpoint != nil {
+		stored, err := s.checkpoint.fileActions()
+		if err != nil {
+			return nil, s.table.damagedCheckpoint(s.checkpoint.version, err)
+		}
+		commits = append([]*Commit{stored}, commits...)
+	}
+	all, seen := &Commit{Version: s.Version}, map[string]bool{}
+	isLast := func(path string) bool {
+		path = s.table.relative(path) // writers differ in what they escape
+		last := !seen[path]
+		seen[path] = true
+		return last
+	}
+	for _, c := range slices.Backward(commits) {
+		for _, file := range c.Add {
+			if isLast(file.Path) {
+				all.Add = append(all.Add, file)
+			}
+		}
+		for _, tombstone := range c.Remove {
+			if isLast(tombstone.Path) {
+				all.Remove = append(all.Remove, tombstone)
+			}
+		}
+	}
+	slices.SortFunc(all.Add, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	return all, nil
+}
+
+func (t *Table) damagedCheckpoint(version int64, err error) error {
+	return t.Refusef("is damaged: its checkpoint of version %d cannot be read: %s", version, err.Error())
+}

@@ -1,0 +1,209 @@
+// Package delta reads and writes Delta Lake tables in any store, as Delta's PROTOCOL.md describes them.
+//
+// A Table finds its log's latest Snapshot, and commits a Change on one by creating the next log entry only if it is
+// absent. Data files are read through a Snapshot and written through an Output. A table that needs a feature which is
+// not built here gives a Refusal.
+package delta
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+const (
+	logDir   = "_delta_log/"
+	hintName = "_last_checkpoint"
+)
+
+// Refusal says why a table cannot be used as asked. No retry mends it.
+type Refusal struct{ error }
+
+// Unwrap returns the reason.
+func (r Refusal) Unwrap() error { return r.error }
+
+// IsRefusal reports whether err is, or wraps, a Refusal.
+func IsRefusal(err error) bool { return errors.As(err, new(Refusal)) }
+
+// Table is the folder of a Delta table, which need not exist yet. It is safe for concurrent use.
+type Table struct {
+	store store.Store
+	dir   string
+	// known is a recent snapshot, from which Latest need only catch up.
+	known atomic.Pointer[Snapshot]
+}
+
+// Open returns the table in a folder of a store. The folder ends in a slash, or is empty for the root.
+func Open(s store.Store, dir string) *Table { return &Table{store: s, dir: dir} }
+
+// Refusef returns a Refusal that starts by naming the table.
+func (t *Table) Refusef(format string, args ...any) error {
+	return Refusal{fmt.Errorf("the Delta table %s %w", t.url(), fmt.Errorf(format, args...))}
+}
+
+func (t *Table) url() string { return strings.TrimSuffix(t.store.URL(t.dir), "/") }
+
+func (t *Table) commitKey(version int64) string {
+	return fmt.Sprintf("%s%s%020d.json", t.dir, logDir, version)
+}
+
+// Latest returns a snapshot that was the table's last at some moment during the call. That of a table which does not
+// exist has the Version -1.
+func (t *Table) Latest(ctx context.Context) (*Snapshot, error) {
+	s, err := t.stillKnown(ctx)
+	if s == nil && err == nil {
+		s, err = t.start(ctx, -1)
+	}
+	if err == nil {
+		s, err = s.catchUp(ctx, -1)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.known.Store(s)
+	return s, nil
+}
+
+// At returns the table as it was at a version. The error matches store.ErrNotFound if the log does not have it.
+func (t *Table) At(ctx context.Context, version int64) (*Snapshot, error) {
+	s, err := t.start(ctx, version)
+	if err != nil {
+		return nil, err
+	}
+	return s.catchUp(ctx, version)
+}
+
+// stillKnown returns the known snapshot, unless the table has been replaced or its log cleaned up since.
+func (t *Table) stillKnown(ctx context.Context) (*Snapshot, error) {
+	s := t.known.Load()
+	if s == nil || s.last == nil {
+		return nil, nil
+	}
+	data, err := t.store.Get(ctx, t.commitKey(s.Version))
+	switch {
+	case err == nil && s.last.is(data):
+		return s, nil
+	case errors.Is(err, store.ErrNotFound):
+		return nil, nil
+	}
+	return nil, err
+}
+
+// hint is _last_checkpoint, or the like of it for a checkpoint that a listing showed.
+type hint struct {
+	Version int64 `json:"version"`
+	Size    int64 `json:"size"`
+	Parts   int   `json:"parts,omitempty"`
+}
+
+// readHint returns nil if there is none. Some writers do not replace it atomically, so a torn one is none too.
+func (t *Table) readHint(ctx context.Context) (*hint, error) {
+	data, err := t.store.Get(ctx, t.dir+logDir+hintName)
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
+		return nil, err
+	}
+	var h *hint
+	if json.Unmarshal(data, &h) != nil {
+		h = nil
+	}
+	return h, nil
+}
+
+// start returns a checkpoint's snapshot, or else the empty one, from which the log leads to a version or, if that is
+// negative, to the end. The log is listed only when the hint is of no use, so a long one costs no more than a short.
+func (t *Table) start(ctx context.Context, version int64) (*Snapshot, error) {
+	h, err := t.readHint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if h != nil && (version < 0 || h.Version <= version) {
+		if s, err := t.readCheckpoint(ctx, *h); !errors.Is(err, store.ErrNotFound) {
+			return s, err
+		}
+	}
+	log, err := t.listLog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h = nil
+	for _, checkpoint := range log.checkpoints {
+		if version < 0 || checkpoint.Version <= version {
+			h = &checkpoint
+		}
+	}
+	switch {
+	case h != nil:
+		return t.readCheckpoint(ctx, *h)
+	case len(log.entries) == 0 || log.entries[0].version == 0 || version >= 0:
+		return &Snapshot{table: t, Version: -1}, nil
+	case log.hasV2:
+		return nil, t.lacks("v2Checkpoint")
+	}
+	// A listing may have passed the first entry's place just before that was created.
+	if _, err := t.store.Stat(ctx, t.commitKey(0)); !errors.Is(err, store.ErrNotFound) {
+		return &Snapshot{table: t, Version: -1}, err
+	}
+	return nil, t.Refusef("is damaged: its log starts at version %d, and has no whole checkpoint", log.entries[0].version)
+}
+
+// listing is what a log's folder holds, in the order of versions.
+type listing struct {
+	entries []logEntry
+	// checkpoints are the whole ones.
+	checkpoints []hint
+	hasV2       bool
+}
+
+type logEntry struct {
+	store.Object
+	version int64
+}
+
+var logName = regexp.MustCompile(`^(\d{20})\.(?:json|crc|(checkpoint)\.(?:parquet|\d{10}\.(\d{10})\.parquet|(.{36})\.\w+))$`)
+
+func (t *Table) listLog(ctx context.Context) (log listing, err error) {
+	parts := map[hint]int{}
+	for object, err := range t.store.List(ctx, t.dir+logDir) {
+		if err != nil {
+			return log, err
+		}
+		name := logName.FindStringSubmatch(strings.TrimPrefix(object.Key, t.dir+logDir))
+		if name == nil {
+			continue
+		}
+		var h hint
+		if h.Version, err = strconv.ParseInt(name[1], 10, 64); err != nil {
+			continue
+		}
+		log.entries = append(log.entries, logEntry{object, h.Version})
+		h.Parts, _ = strconv.Atoi(name[3]) // a checkpoint in one file has none
+		if name[4] != "" {
+			log.hasV2 = true
+		} else if name[2] != "" {
+			if parts[h]++; parts[h] >= h.Parts {
+				log.checkpoints = append(log.checkpoints, h)
+			}
+		}
+	}
+	return log, nil
+}
+
+// ReadCommit returns one entry of the log. The error matches store.ErrNotFound if it is yet to come, or was cleaned up.
+func (t *Table) ReadCommit(ctx context.Context, version int64) (*Commit, error) {
+	data, err := t.store.Get(ctx, t.commitKey(version))
+	if err != nil {
+		return nil, err
+	}
+	c, err := parseCommit(version, data)
+	if err != nil {
+		return nil, t.Refusef("is damaged: version %d of its log cannot be read: %w", version, err)
+	}
+	return c, nil
+}
