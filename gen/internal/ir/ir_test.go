@@ -46,7 +46,7 @@ func TestDefaults(t *testing.T) {
 	equal(t, "match", m.Match, []string{"ais_dma/**"})
 	equal(t, "from", m.Fields[0].From, []string{"ship id"})
 	equal(t, "on_fail", m.Fields[0].OnFail, Quarantine)
-	equal(t, "silver", m.Silver, Silver{Table: "ais_dma", Compression: "snappy"})
+	equal(t, "silver", m.Silver, Silver{Table: "ais_dma", Compression: "snappy", Format: "parquet", Mode: "append"})
 	equal(t, "checks", m.Checks, []Check{{Kind: MaxRejectedPercent, Percent: 50, OnFail: Fail}})
 	equal(t, "source", m.Source,
 		Source{UnknownColumns: "ignore", MissingColumns: "fail", OnRedelivery: "fail", AfterLoad: "archive"})

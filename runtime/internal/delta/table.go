@@ -54,6 +54,18 @@ func (t *Table) commitKey(version int64) string {
 	return fmt.Sprintf("%s%s%020d.json", t.dir, logDir, version)
 }
 
+// HasLog tells, without reading or listing anything, whether the folder holds a Delta table.
+func (t *Table) HasLog(ctx context.Context) (bool, error) {
+	_, err := t.store.Stat(ctx, t.commitKey(0))
+	if errors.Is(err, store.ErrNotFound) {
+		_, err = t.store.Stat(ctx, t.dir+logDir+hintName)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // Latest returns a snapshot that was the table's last at some moment during the call. That of a table which does not
 // exist has the Version -1.
 func (t *Table) Latest(ctx context.Context) (*Snapshot, error) {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/cupel-data/cupel/runtime/impl"
-	"github.com/cupel-data/cupel/runtime/internal/delta"
 )
 
 // ErrSchema is matched by the Mistake of a model whose columns its table refuses.
@@ -86,10 +85,10 @@ func (l *Lake) checkFormat(ctx context.Context, model *impl.Model, schema *table
 	if schema != nil {
 		format = schema.Format
 	} else if !isDelta(model) {
-		if s, err := l.Delta(model.Silver.Table).Latest(ctx); delta.IsRefusal(err) || err == nil && s.Exists() {
-			format = deltaFormat
-		} else if err != nil {
+		if found, err := l.Delta(model.Silver.Table).HasLog(ctx); err != nil {
 			return err
+		} else if found {
+			format = deltaFormat
 		}
 	}
 	if format == model.Silver.Format {
