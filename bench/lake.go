@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -28,6 +29,9 @@ var lakeScenarios = []scenario{
 		in := w.aisCSV()
 		return []contender{w.drains("200 files", smallFiles(in, 200), "run"), w.drains("2,000 files", smallFiles(in, 2000), "run")}
 	}},
+	{"history", "an empty run, after one finished run and after 20,000", func(w *workshop) []contender {
+		return []contender{w.idleAfter(1), w.idleAfter(20_000)}
+	}},
 }
 
 // drains runs commands on a lake whose inbox for the wide model was filled by deliver.
@@ -50,6 +54,38 @@ func (w *workshop) drains(name string, deliver func(inbox string) error, command
 			return all
 		},
 	}
+}
+
+// idleAfter is an empty run in a lake that has loaded some files. It also reports, from a run under strace, how many
+// system calls name the lake or read from it: on disk, those are the store's requests.
+func (w *workshop) idleAfter(runs int) contender {
+	process, in := w.build("./bench/process", ""), w.aisCSV()
+	lake := w.input(fmt.Sprint("lake-of-", runs), func(lake string) error {
+		inbox := filepath.Join(lake, "bronze", "bench_wide")
+		if err := errors.Join(os.RemoveAll(lake), os.MkdirAll(inbox, 0o777), smallFiles(in, runs)(inbox)); err != nil {
+			return err
+		}
+		return execute(exec.Command(process, "run", "--lake", lake))
+	})
+	strace, trace := w.program("CUPEL_STRACE", "strace"), filepath.Join(w.dir, "trace")
+	var calls []byte
+	w.do(func() error {
+		return execute(exec.Command(strace, "-f", "-y", "-o", trace, "-e", "trace=%file,getdents64,read,pread64", "-e", "status=successful,failed",
+			process, "run", "--lake", lake))
+	})
+	w.do(func() (err error) {
+		calls, err = os.ReadFile(trace)
+		return err
+	})
+	requests := 0
+	for call := range bytes.Lines(calls) {
+		if bytes.Contains(call, []byte(lake+"/")) {
+			requests++
+		}
+	}
+	return contender{name: fmt.Sprint("after ", runs), remark: fmt.Sprint(requests, " system calls"), commands: func(string) []*exec.Cmd {
+		return []*exec.Cmd{exec.Command(process, "run", "--lake", lake)}
+	}}
 }
 
 // smallFiles cuts the start of a CSV file into files of 100 rows.

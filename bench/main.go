@@ -39,6 +39,7 @@ func run() error {
 	pflag.IntVar(&w.rows, "rows", 5_000_000, "rows in the workload")
 	rounds := pflag.Int("rounds", 5, "timed runs of each contender; the median counts")
 	list := pflag.Bool("list", false, "list the scenarios")
+	chart := pflag.String("chart", "", "also draw the times into this SVG file")
 	pflag.Parse()
 	if *list {
 		for _, s := range scenarios() {
@@ -56,14 +57,19 @@ func run() error {
 	if err := w.open(); err != nil {
 		return err
 	}
+	var findings []finding
 	for _, s := range chosen {
 		results, err := w.compare(s, *rounds)
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 		printResults(os.Stdout, s, results)
+		findings = append(findings, finding{s, results})
 	}
-	return nil
+	if *chart == "" {
+		return nil
+	}
+	return os.WriteFile(*chart, drawChart(findings), 0o666)
 }
 
 func choose(names []string) ([]scenario, error) {

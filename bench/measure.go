@@ -24,6 +24,8 @@ type contender struct {
 	table string
 	// sameRows has the result compared with the first contender's.
 	sameRows bool
+	// remark is printed in place of the rows, when there is no table.
+	remark string
 }
 
 // changed returns c with each of its commands passed through change.
@@ -53,6 +55,8 @@ type result struct {
 }
 
 func (r *result) median() time.Duration { return slices.Sorted(slices.Values(r.times))[len(r.times)/2] }
+
+func (r *result) ratioTo(other *result) float64 { return float64(r.median()) / float64(other.median()) }
 
 // compare runs the contenders in turn, so that a machine's changing moods fall on all alike. A first, untimed round
 // warms the page cache and gives the rows that are compared.
@@ -117,7 +121,7 @@ func (c contender) measure(out string, r *result) (time.Duration, error) {
 }
 
 func (w *workshop) inspect(r *result, c contender, out string, first contender, firstOut string) (err error) {
-	if r.name = c.name; c.table == "" {
+	if r.name, r.rows = c.name, c.remark; c.table == "" {
 		return nil
 	}
 	table := filepath.Join(out, c.table)
@@ -176,7 +180,7 @@ func printResults(to io.Writer, s scenario, results []result) {
 	for _, r := range results {
 		fmt.Fprintf(table, "%s\t%.2f s\t%.2f-%.2f\t%.2fx\t%.2f s\t%d MiB\t%.1f MB\t%s\n", r.name, r.median().Seconds(),
 			slices.Min(r.times).Seconds(), slices.Max(r.times).Seconds(),
-			float64(r.median())/float64(results[0].median()), r.cpu.Seconds(),
+			r.ratioTo(&results[0]), r.cpu.Seconds(),
 			r.peakBytes>>20, float64(r.outputBytes)/1e6, r.rows)
 	}
 	_ = table.Flush()

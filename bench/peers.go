@@ -29,6 +29,17 @@ var peerScenarios = []scenario{
 		}
 		return all
 	}},
+	{"reading", "narrow and wide, beside merely reading the file", func(w *workshop) []contender {
+		in := w.aisCSV()
+		read := contender{name: "wc -l", commands: func(string) []*exec.Cmd { return []*exec.Cmd{exec.Command("wc", "-l", in)} }}
+		return []contender{read, w.cupel("narrow", "narrow", in), w.cupel("wide", "wide", in)}
+	}},
+	{"pydantic", "narrow on a fifth of the rows, beside Pydantic row by row", func(w *workshop) []contender {
+		in, python := w.withRows(w.rows/5, w.aisCSV), w.pythonProgram()
+		return []contender{w.cupel("Cupel", "narrow", in), {name: "Pydantic", table: ".", sameRows: true, commands: func(out string) []*exec.Cmd {
+			return []*exec.Cmd{exec.Command(python, "bench/peers/pydantic_peer.py", in, out)}
+		}}}
+	}},
 }
 
 func againstPeers(name, about, model, sql string, input func(*workshop) string) scenario {

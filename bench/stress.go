@@ -37,13 +37,16 @@ var stressScenarios = []scenario{
 		}
 	}},
 	{"scale", "ten times the rows", func(w *workshop) []contender {
-		small := w.aisCSV()
-		w.rows *= 10
-		large := w.aisCSV()
-		w.rows /= 10
+		small, large := w.aisCSV(), w.withRows(10*w.rows, w.aisCSV)
 		return []contender{
 			w.cupel("narrow", "narrow", small), w.cupel("narrow, ten times", "narrow", large),
 			w.cupel("wide", "wide", small), w.cupel("wide, ten times", "wide", large),
+		}
+	}},
+	{"scale-formats", "wide with ten times the rows, in the other formats (40 GB of inputs)", func(w *workshop) []contender {
+		load := func(name string, input func() string) contender { return w.cupel(name, "wide", w.withRows(10*w.rows, input)) }
+		return []contender{
+			load("gzip", w.aisGzip), load("zip", w.aisZip), load("JSON Lines", w.aisJSONL), load("Parquet", w.aisTextParquet),
 		}
 	}},
 	{"columns", "2,000 columns, with as many cells as wide", func(w *workshop) []contender {

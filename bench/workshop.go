@@ -80,6 +80,13 @@ func (w *workshop) input(name string, create func(path string) error) string {
 	return path
 }
 
+// withRows returns an input of another size than --rows.
+func (w *workshop) withRows(rows int, input func() string) string {
+	defer func(usual int) { w.rows = usual }(w.rows)
+	w.rows = max(rows, 1)
+	return input()
+}
+
 // written is input for a file that Go code writes.
 func (w *workshop) written(name string, write func(io.Writer) error) string {
 	return w.input(name, func(path string) error {
