@@ -64,21 +64,21 @@ func (w *workshop) aisJSONL() string {
 				return err
 			}
 			if !header {
-				line = appendObject(line[:0], cells)
+				line = appendObject(line[:0], aisNames, cells)
 				_, _ = buffered.Write(line) // Flush reports the error
 			}
 		}
 	})
 }
 
-func appendObject(line []byte, cells []string) []byte {
+func appendObject(line []byte, names, cells []string) []byte {
 	opener := byte('{')
 	for i, cell := range cells {
-		line = append(append(append(line, opener, '"'), aisNames[i]...), '"', ':')
+		line = append(append(append(line, opener, '"'), names[i]...), '"', ':')
 		switch {
 		case cell == "":
 			line = append(line, "null"...)
-		case aisNames[i] != "imo" && strings.Trim(cell, "-.0123456789") == "":
+		case names[i] != "imo" && strings.Trim(cell, "-.0123456789") == "":
 			line = append(line, cell...)
 		default:
 			line = append(append(append(line, '"'), cell...), '"') // the workload has nothing to escape
