@@ -11,10 +11,11 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
-// Options are the flags of `process run`. The zero value drains the inbox of ./lake. The flags' environment variables
-// are not read.
+// Options are the flags of `process run`. The zero value drains the inbox of ./lake, and the streams. The flags'
+// environment variables are not read.
 type Options struct {
 	// Lake is a directory or s3://bucket/prefix. A missing directory is made if there are Files.
 	Lake string
@@ -86,7 +87,7 @@ func Run(ctx context.Context, models Registry, options Options) (Report, error) 
 		Report: func(result lake.Result) { results = append(results, result) },
 	})
 	if err == nil {
-		err = l.Run(ctx, options.Files)
+		err = stream.Run(ctx, l, options.Files)
 	}
 
 	var report Report

@@ -2,6 +2,7 @@ package source
 
 import (
 	"io"
+	"slices"
 	"sort"
 	"strconv"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/internal/source/parquet"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
 )
 
 // storedFields are the columns of a file of stored records. As strings, the raw records pass through unchanged
@@ -34,6 +36,8 @@ type storedWorker struct {
 	layout         *feed.Layout // that decoder is for
 	decoder        feed.Decoder
 	feed.RawRecords
+	messages       []sqlfn.Message
+	messageDecoder *MessageDecoder
 }
 
 // OpenStored reads a Parquet file that has the columns row and raw, a raw chunk or an error file, back into blocks.
@@ -48,7 +52,11 @@ func OpenStored(file feed.File, layouts []feed.Layout, request feed.Request) (*S
 	if err != nil {
 		return nil, err
 	}
-	s.file, err = parquet.OpenColumns(file.At, file.Size, feed.Request{Fields: storedFields, BlockBytes: s.blockBytes()}, cuts)
+	fields := storedFields
+	if layouts[0].Topic != "" {
+		fields = append(slices.Clip(fields), placeField)
+	}
+	s.file, err = parquet.OpenColumns(file.At, file.Size, feed.Request{Fields: fields, BlockBytes: s.blockBytes()}, cuts)
 	if err != nil {
 		return nil, err
 	}
@@ -125,13 +133,9 @@ func (s *Stored) Next(b *feed.Block) (err error) {
 	if w.rows, err = appendRowNumbers(w.rows[:0], &w.inner.Columns[0]); err != nil {
 		return err
 	}
-	if layout := s.layoutOf(w.rows[0]); layout != w.layout {
-		if w.decoder, err = NewDecoder(layout, s.request); err != nil {
-			return err
-		}
-		w.layout = layout
+	if err := s.decode(w); err != nil {
+		return err
 	}
-	w.decoder.Decode(&w.decoded, w.raw())
 	b.Records, b.Raw, w.RawRecords = w.decoded.Records, w.decoded.Raw, w.decoded.Raw
 	b.Seq, b.Layout, b.Scratch, b.FirstRow, b.RowNumbers = w.inner.Seq, w.layout, w, w.rows[0], nil
 	for i, row := range w.rows {
@@ -140,6 +144,20 @@ func (s *Stored) Next(b *feed.Block) (err error) {
 			break
 		}
 	}
+	return nil
+}
+
+func (s *Stored) decode(w *storedWorker) (err error) {
+	if s.layouts[0].Topic != "" {
+		return s.decodeMessages(w)
+	}
+	if layout := s.layoutOf(w.rows[0]); layout != w.layout {
+		if w.decoder, err = NewDecoder(layout, s.request); err != nil {
+			return err
+		}
+		w.layout = layout
+	}
+	w.decoder.Decode(&w.decoded, w.raw())
 	return nil
 }
 

@@ -2,7 +2,10 @@
 // that reads a topic or an event hub.
 package kafka
 
-import "github.com/cupel-data/cupel/runtime/impl"
+import (
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/kafka"
+)
 
 // Client returns the client, for a model's stream.
-func Client() impl.KafkaClient { return nil }
+func Client() impl.KafkaClient { return kafka.Client{} }

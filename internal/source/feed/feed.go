@@ -75,7 +75,9 @@ type Decoder interface {
 type Layout struct {
 	Member string `json:"member,omitempty"`
 	// FirstRow is the position in the delivery of this member's first record.
-	FirstRow    int64  `json:"first_row,omitempty"`
+	FirstRow int64 `json:"first_row,omitempty"`
+	// Topic is set when each record is the value of a message.
+	Topic       string `json:"topic,omitempty"`
 	Format      string `json:"format"`
 	Compression string `json:"compression,omitempty"`
 	Encoding    string `json:"encoding,omitempty"`

@@ -132,10 +132,17 @@ func (p *parser) Raw(i int) []byte {
 // NewDecoder returns a decoder of raw records that are JSON objects: stored records, or single messages.
 func NewDecoder(layout *feed.Layout, request feed.Request) (feed.Decoder, error) {
 	p := newParser(layout, request)
-	if !p.rescue {
+	if !p.rescue && layout.Topic == "" {
 		p.cutter.Unknown = nil
 	}
 	return p, nil
+}
+
+// UnknownKeys tells of the keys in the last block of messages that no field reads.
+func (p *parser) UnknownKeys(visit func(name string, row int)) {
+	for _, u := range p.unknown {
+		visit(u.name, u.row)
+	}
 }
 
 // Decode copies the records, since they are read-only and unescaped strings must lie beside them.

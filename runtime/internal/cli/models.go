@@ -12,6 +12,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
 var modelsCommand = command{
@@ -74,6 +75,9 @@ func describeModel(m *impl.Model) modelEntry {
 
 // inputOf says what a model reads.
 func inputOf(m *impl.Model) string {
+	if m.Stream != nil {
+		return stream.Name(m.Stream)
+	}
 	return strings.Join(m.Match, ", ")
 }
 

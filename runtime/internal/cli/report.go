@@ -26,6 +26,8 @@ type reporter struct {
 	rows    metrics.Metrics
 	// told holds the mistakes that have been shown, since one in a model is met by each of its files.
 	told map[string]bool
+	// hides, when set, picks out results that are not to be shown.
+	hides func(lake.Result) bool
 }
 
 func (in *invocation) newReporter() *reporter {
@@ -74,6 +76,9 @@ func (in *invocation) withLake(ctx context.Context, files []string, work func(*l
 }
 
 func (r *reporter) report(result lake.Result) {
+	if r.hides != nil && r.hides(result) {
+		return
+	}
 	r.results++
 	switch {
 	case result.Manifest != nil:

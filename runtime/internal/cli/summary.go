@@ -22,6 +22,9 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 		fmt.Fprintf(&text, "  %-8s %s\n", label, showLines(fmt.Sprintf(format, args...)))
 	}
 	text.WriteString(heading(m) + "\n")
+	if label, text := describeRange(m.Range); text != "" {
+		line(label, "%s", text)
+	}
 	if m.Status == lake.Loaded || m.Metrics.Read > 0 {
 		line("rows", "%s", counts(m))
 	}
@@ -50,6 +53,25 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 		line("warning", "%s", warning)
 	}
 	return text.String()
+}
+
+// describeRange says which part of a stream a run read.
+func describeRange(r *lake.Range) (label, text string) {
+	const mostPartitions = 4
+	switch {
+	case r == nil:
+		return "", ""
+	case r.Versions != nil:
+		return "versions", fmt.Sprintf("%d to %d", r.Versions.From, r.Versions.To)
+	}
+	var parts []string
+	for _, o := range r.Offsets[:min(len(r.Offsets), mostPartitions)] {
+		parts = append(parts, fmt.Sprintf("%d to %d of partition %d", o.From, o.To, o.Partition))
+	}
+	if len(r.Offsets) > mostPartitions {
+		parts = append(parts, fmt.Sprintf("and %d more", len(r.Offsets)-mostPartitions))
+	}
+	return "offsets", strings.Join(parts, ", ")
 }
 
 // brief describes a run in one line.

@@ -53,6 +53,8 @@ type Input struct {
 	// State, when set, is called after the last block and before Close. What it returns is stored in the receipt, and
 	// so is kept if and only if the rows are. It must be small, and hold no secret.
 	State func() (json.RawMessage, error)
+	// Range, when set, is called then too, for the manifest.
+	Range func() *Range
 }
 
 // ErrOvertaken is the Left of an Input whose series has moved on. Read the Position again, and start from there.
@@ -74,7 +76,7 @@ func (l *Lake) Recover(ctx context.Context) error {
 // It is for the caller to pass it to Report. A failed run leaves the Position as it was, and may be tried again.
 func (l *Lake) Deliver(ctx context.Context, in Input) Result {
 	d := delivery{Path: in.Path, Size: in.Size, ModTime: in.ModTime.UTC(), Version: in.Version}
-	return l.supply(ctx, in.Model, d, in.After.Number, &supplier{open: in.Open, state: in.State, replaces: in.Replace})
+	return l.supply(ctx, in.Model, d, in.After.Number, &supplier{open: in.Open, state: in.State, covers: in.Range, replaces: in.Replace})
 }
 
 // Report passes a result to Config.Report.
@@ -84,6 +86,7 @@ func (l *Lake) Report(result Result) { l.report(result) }
 type supplier struct {
 	open     func(ctx context.Context) (Records, error)
 	state    func() (json.RawMessage, error)
+	covers   func() *Range
 	replaces bool
 	// mending is set for a replay or a reload.
 	mending *mending

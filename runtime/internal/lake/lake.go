@@ -89,6 +89,9 @@ func (m Mistake) Unwrap() error { return m.error }
 
 func mistakef(format string, args ...any) error { return Mistake{fmt.Errorf(format, args...)} }
 
+// AsMistake makes a Mistake of err.
+func AsMistake(err error) error { return Mistake{err} }
+
 // IsMistake reports whether err is, or wraps, a Mistake.
 func IsMistake(err error) bool { return errors.As(err, new(Mistake)) }
 

@@ -49,6 +49,8 @@ type Manifest struct {
 	SourceFile string `json:"source_file"`
 	// Digest is the XXH3-128 of the source's bytes.
 	Digest string `json:"digest,omitempty"`
+	// Range is the part of a stream that the run read.
+	Range *Range `json:"range,omitempty"`
 	// DuplicateOf is the run that loaded the same bytes.
 	DuplicateOf string `json:"duplicate_of,omitempty"`
 	// Operation is Replay, Reload or Unload for a run that mends the delivery which the run DeliveryRunID brought.

@@ -34,6 +34,8 @@ type plan struct {
 
 	// state is a supplier's, for the receipt.
 	state json.RawMessage
+	// covers is a supplier's, for the manifest.
+	covers *Range
 }
 
 // newPlan starts a plan. Its folder depends on all that could give other chunks, so that different cuts never mix.

@@ -69,7 +69,7 @@ func (l *Lake) replay(ctx context.Context, model *impl.Model, m *mending, dryRun
 	layouts := declaredOver(last.Dialect, model.Source)
 	request := feed.Request{Source: model.Source, Fields: model.Fields}
 	for i := range layouts {
-		if _, err := source.NewDecoder(&layouts[i], request); err != nil {
+		if _, err := source.NewDecoder(&layouts[i], request); err != nil && layouts[i].Topic == "" {
 			return Result{Err: mistakef("model %s cannot read the rejected records of run %s: %w", model.Name, last.RunID, err)}
 		}
 	}

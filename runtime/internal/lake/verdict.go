@@ -59,6 +59,7 @@ func (r *run) newManifest() Manifest {
 func (r *run) newVerdict(p *plan) *verdict {
 	m := r.newManifest()
 	m.Dialect, m.Digest, m.Warnings = DialectOf(p.Layouts), p.Digest, append(m.Warnings, p.Warnings...)
+	m.Range = p.covers
 	for chunk := 0; p.Staged && chunk < p.Chunks; chunk++ {
 		m.RawChunks = append(m.RawChunks, p.Dir.rawKey(chunk))
 	}

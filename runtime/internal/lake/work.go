@@ -52,6 +52,9 @@ func (l *Lake) work(ctx context.Context, r *run, staged bool) (*plan, error) {
 				return err
 			}
 		}
+		if r.supplier != nil && r.supplier.covers != nil {
+			p.covers = r.supplier.covers()
+		}
 		p.Chunks, p.Layouts = output.chunks, records.Layouts()
 		for _, layout := range p.Layouts {
 			p.Warnings = appendNew(p.Warnings, layout.Warnings...)

@@ -145,9 +145,12 @@ func (m *mapper) packViolations(p *parcel, b *feed.Block, violations []impl.Viol
 			m.counts[own[i].Rule]++
 		}
 		if fate := m.batch.Fates[row]; fate >= impl.Rejected {
+			if len(b.Messages) > 0 {
+				m.rejects.source = feed.MessagePlace(m.Delivery.Path, &b.Messages[row])
+			}
 			m.rejects.add(b.RowNumber(row), b.Raw.Raw(row), own, m.rules)
 			if fate == impl.FailsFile && p.fatal == "" {
-				p.fatal = describeFatal(b.RowNumber(row), own, m.rules)
+				p.fatal = describeFatal(b, row, own, m.rules)
 			}
 		}
 	}
@@ -162,9 +165,13 @@ func (m *mapper) packViolations(p *parcel, b *feed.Block, violations []impl.Viol
 	m.copyRows(p, errorFile, m.rejects.vectors, m.rows)
 }
 
-func describeFatal(row int64, violations []impl.Violation, rules []impl.Rule) string {
+func describeFatal(b *feed.Block, row int, violations []impl.Violation, rules []impl.Rule) string {
 	v := violations[max(0, slices.IndexFunc(violations, func(v impl.Violation) bool { return rules[v.Rule].OnFail == impl.Fail }))]
-	message := fmt.Sprintf("row %d violates %s, which has on_fail: fail: %s", row, rules[v.Rule].ID, v.Message)
+	record := fmt.Sprintf("row %d", b.RowNumber(row))
+	if len(b.Messages) > 0 {
+		record = fmt.Sprintf("offset %d of partition %d", b.Messages[row].Offset, b.Messages[row].Partition)
+	}
+	message := fmt.Sprintf("%s violates %s, which has on_fail: fail: %s", record, rules[v.Rule].ID, v.Message)
 	if v.HasValue {
 		message += fmt.Sprintf(" (the value is %.80q)", v.Value)
 	}

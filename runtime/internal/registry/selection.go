@@ -81,6 +81,16 @@ func (s *Selection) Lookup(name string) (*impl.Model, bool) {
 	return nil, false
 }
 
+// Selected returns the selected models, in name order.
+func (s *Selection) Selected() (models []*impl.Model) {
+	for _, e := range s.entries {
+		if e.selected {
+			models = append(models, e.model)
+		}
+	}
+	return models
+}
+
 // Excludes reports whether --model or --group rules out a name, which need not be in the registry.
 func (s *Selection) Excludes(name string) bool {
 	_, ok := s.Lookup(name)

@@ -1,0 +1,119 @@
+package source
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
+)
+
+// MessageLayout says how the values of a topic's messages are read. It follows from the model alone: evidence would
+// differ from one run of a stream to the next, and so would what a value means.
+func MessageLayout(topic string, request feed.Request) (feed.Layout, error) {
+	s := request.Source
+	layout := feed.Layout{Topic: topic, Format: "json", Decimal: s.Decimal, Thousands: s.Thousands}
+	if s.Thousands == "." {
+		layout.Decimal = ","
+	}
+	if !slices.ContainsFunc(request.Fields, func(f impl.Field) bool { return len(f.From) > 0 }) && !request.Rescues() {
+		return feed.Layout{Topic: topic, Format: "bytes"}, nil
+	}
+	if s.Format != "csv" {
+		return layout, nil
+	}
+	layout.Format, layout.Columns = "csv", s.Columns
+	layout.Delimiter, layout.Quote = cmp.Or(s.Delimiter, ","), cmp.Or(s.Quote, `"`)
+	if s.Escape != "none" && s.Escape != layout.Quote {
+		layout.Escape = s.Escape
+	}
+	_, err := feed.Bind(&layout, request)
+	return layout, err
+}
+
+// MessageDecoder cuts the values of messages into cells, each as one record. One worker owns it.
+type MessageDecoder struct {
+	// values is nil when no field reads the value, which may then be any bytes.
+	values   feed.Decoder
+	fields   int
+	text     column.Cells
+	decoded  feed.Block
+	messages []sqlfn.Message
+	raw      []byte
+}
+
+// NewMessageDecoder takes a layout from MessageLayout.
+func NewMessageDecoder(layout *feed.Layout, request feed.Request) (d *MessageDecoder, err error) {
+	d = &MessageDecoder{fields: len(request.Fields)}
+	if layout.Format != "bytes" {
+		d.values, err = NewDecoder(layout, request)
+	}
+	return d, err
+}
+
+// Decode sets b's Records, all but their numbers, and its Raw. They borrow from the messages.
+func (d *MessageDecoder) Decode(b *feed.Block, messages []sqlfn.Message) {
+	d.messages, b.Raw = messages, d
+	if d.values == nil {
+		b.Records = impl.Records{Count: len(messages), Columns: make([]column.Cells, d.fields), Messages: messages}
+		return
+	}
+	d.text.Reset()
+	for i := range messages {
+		// Producers that send lines of a file often leave its marks on them.
+		value := strings.TrimSuffix(strings.TrimSuffix(messages[i].Value, "\n"), "\r")
+		d.text.Append(column.Text, strings.TrimPrefix(value, "\uFEFF"))
+	}
+	d.values.Decode(&d.decoded, &d.text)
+	b.Records = d.decoded.Records
+	b.Messages = messages
+	// A tombstone's cells are as empty as those of a malformed record, but nothing is wrong with it.
+	b.Malformed = slices.DeleteFunc(b.Malformed, func(m impl.Malformed) bool { return messages[m.Row].Tombstone })
+}
+
+// Raw returns a message's value.
+func (d *MessageDecoder) Raw(i int) []byte {
+	d.raw = append(d.raw[:0], d.messages[i].Value...)
+	return d.raw
+}
+
+// UnknownKeys calls visit with the JSON keys of the last block that no field reads, and the row that first has each.
+// It may leave out those that it has told of before.
+func (d *MessageDecoder) UnknownKeys(visit func(name string, row int)) {
+	if keys, ok := d.values.(interface{ UnknownKeys(func(string, int)) }); ok {
+		keys.UnknownKeys(visit)
+	}
+}
+
+// placeField is the column of an error file that says which message a record was.
+var placeField = impl.Field{Name: "source_file", Type: column.Type{Kind: column.String}, From: []string{"source_file"}}
+
+// decodeMessages is decode for the error files of a topic. It reads them as the model now says.
+func (s *Stored) decodeMessages(w *storedWorker) error {
+	topic := s.layouts[0].Topic
+	if w.messageDecoder == nil {
+		layout, err := MessageLayout(topic, s.request)
+		if err != nil {
+			return err
+		}
+		if w.messageDecoder, err = NewMessageDecoder(&layout, s.request); err != nil {
+			return err
+		}
+		w.layout = &layout
+	}
+	values, places := w.raw(), &w.inner.Columns[len(storedFields)]
+	w.messages = w.messages[:0]
+	for i := range values.Len() {
+		m, err := feed.ParseMessagePlace(places.Text(i))
+		if err != nil {
+			return err
+		}
+		m.Topic, m.Value = topic, values.Text(i)
+		w.messages = append(w.messages, m)
+	}
+	w.messageDecoder.Decode(&w.decoded, w.messages)
+	return nil
+}

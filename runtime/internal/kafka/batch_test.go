@@ -1,0 +1,98 @@
+package kafka
+
+import (
+	"hash/crc32"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
+)
+
+func encodeBatch(base int64, lastDelta int32, attributes int16, records ...kmsg.Record) []byte {
+	b := kmsg.RecordBatch{
+		FirstOffset: base, Magic: 2, Attributes: attributes, LastOffsetDelta: lastDelta, FirstTimestamp: 1000,
+		MaxTimestamp: 9000, NumRecords: int32(len(records)),
+	}
+	for _, r := range records {
+		r.Length = int32(len(r.AppendTo(nil)) - 1)
+		b.Records = r.AppendTo(b.Records)
+	}
+	return sealed(b.AppendTo(nil))
+}
+
+func sealed(data []byte) []byte {
+	be.PutUint32(data[atLength:], uint32(len(data)-12))
+	be.PutUint32(data[atChecksum:], crc32.Checksum(data[atAttributes:], castagnoli))
+	return data
+}
+
+func encodeOlder(offset int64, value string) []byte {
+	data := (&kmsg.MessageV1{Offset: offset, Magic: 1, Timestamp: 5, Value: []byte(value)}).AppendTo(nil)
+	be.PutUint32(data[8:], uint32(len(data)-12))
+	be.PutUint32(data[12:], crc32.ChecksumIEEE(data[16:]))
+	return data
+}
+
+// read takes the batches n offsets at a time, and returns their messages and where they end.
+func read(data []byte, from, end int64, n int) (messages []sqlfn.Message, next int64, err error) {
+	batches, err := splitBatches(&kmsg.FetchResponseTopicPartition{RecordBatches: data}, from, end)
+	cur := cursor{state: state{Offsets: []int64{from}}, queue: batches}
+	for u := newUnpacker(""); len(cur.queue) > 0 && err == nil; {
+		messages, err = u.unpack(messages, cur.take(n))
+	}
+	return messages, cur.state.Offsets[0], err
+}
+
+// A log with what kfake never sends: an older format, the broker's own times, and a batch that compaction has emptied.
+func TestEveryRangeOfAnUnusualLog(t *testing.T) {
+	var log []byte
+	for _, entry := range [][]byte{
+		encodeOlder(1, "a"), encodeOlder(3, "b"),
+		encodeBatch(5, 6, 0, kmsg.Record{OffsetDelta: 1, TimestampDelta64: -1, Key: []byte{}, Value: []byte{}},
+			kmsg.Record{OffsetDelta: 4, TimestampDelta64: 1 << 60}),
+		encodeBatch(14, 1, logAppendTime, kmsg.Record{Value: []byte("c")}, kmsg.Record{OffsetDelta: 1, Value: []byte("d")}),
+		encodeBatch(16, 3, 0),
+		encodeBatch(20, 0, 0, kmsg.Record{Value: []byte("cut short")})[:65],
+	} {
+		log = append(log, entry...)
+	}
+	all := []sqlfn.Message{
+		{Offset: 1, Timestamp: 5000, Value: "a"}, {Offset: 3, Timestamp: 5000, Value: "b"},
+		{Offset: 6, Timestamp: 999_000, HasKey: true}, {Offset: 9, Timestamp: -1, Tombstone: true},
+		{Offset: 14, Timestamp: 9e6, Value: "c"}, {Offset: 15, Timestamp: 9e6, Value: "d"},
+	}
+	for from := range int64(20) {
+		for end := from + 1; end <= 21; end++ {
+			var want []sqlfn.Message
+			for _, m := range all {
+				if from <= m.Offset && m.Offset < end {
+					want = append(want, m)
+				}
+			}
+			for _, n := range []int{1, 100} {
+				got, next, err := read(log, from, end, n)
+				if diff := cmp.Diff(want, got); diff != "" || err != nil || next != min(end, 20) {
+					t.Fatalf("from %d to %d by %d: ends at %d, with %v\n%s", from, end, n, next, err, diff)
+				}
+			}
+		}
+	}
+}
+
+func TestADamagedBatchIsAnError(t *testing.T) {
+	sound := func() []byte {
+		return encodeBatch(0, 1, 0, kmsg.Record{Key: []byte("k"), Value: []byte("v")}, kmsg.Record{OffsetDelta: 1})
+	}
+	for i := atChecksum; i < len(sound()); i++ {
+		for _, flip := range []byte{0x01, 0x22, 0x80, 0xFF} {
+			data := sound()
+			data[i] ^= flip
+			if _, _, err := read(data, 0, 2, 100); err == nil {
+				t.Errorf("a change of byte %d went unseen", i)
+			}
+			_, _, _ = read(sealed(data), 0, 2, 100) // which must not panic
+		}
+	}
+}

@@ -1,0 +1,187 @@
+// Package stream drains the sources that are no files: topics and Delta tables. A source turns what follows a stored
+// position into a lake.Input, and the lake stores the next position in the receipt of that load. So the position moves
+// if and only if the rows are in the table, and nothing is kept anywhere else.
+package stream
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+)
+
+// Source is one model's stream while it is drained.
+type Source interface {
+	// Path names the series of its runs.
+	Path() string
+	// Next returns the delivery that follows a stored state, which at first is nil; or nil once it has delivered all
+	// that was there when it was first asked. The Input's Model, Path and After are filled in for it.
+	Next(ctx context.Context, state json.RawMessage) (*Delivery, error)
+	Close()
+}
+
+// Delivery is what a Source has to load.
+type Delivery struct {
+	lake.Input
+	// Bookmark is set when there are no records, and only the state is to be stored.
+	Bookmark bool
+}
+
+// Refusal returns a delivery that fails with a message, and so leaves a manifest that says why the stream stands still.
+func Refusal(format string, args ...any) *Delivery {
+	open := func(context.Context) (lake.Records, error) { return nil, feed.Refuse(format, args...) }
+	return &Delivery{Input: lake.Input{Open: open}}
+}
+
+// KafkaClient is what an impl.KafkaClient is inside the runtime.
+type KafkaClient interface {
+	// Open reads the model's settings. It connects to nothing yet.
+	Open(model *impl.Model) (Source, error)
+}
+
+// Name names a stream as manifests do, once ${VAR} is replaced.
+func Name(s *impl.Stream) string {
+	switch {
+	case s.Delta != nil:
+		return "delta:" + s.Delta.Table + s.Delta.Location
+	case s.Kafka.EventHub:
+		return "eventhub:" + s.Kafka.Topic
+	}
+	return "kafka:" + s.Kafka.Topic
+}
+
+// Run does `process run`: it loads the named files or, with none, the inbox and then the streams.
+func Run(ctx context.Context, l *lake.Lake, files []string) error {
+	if err := l.Run(ctx, files); err != nil || len(files) > 0 {
+		return err
+	}
+	return drainAll(ctx, l, l.Streams(), nil, func(*impl.Model, bool) {})
+}
+
+// drainAll drains streams side by side, so that one which does not answer holds up no other; but each waits for those
+// that write the table it reads. It starts no run once stop is closed. ended is told whether each was drained.
+func drainAll(ctx context.Context, l *lake.Lake, models []*impl.Model, stop <-chan struct{}, ended func(*impl.Model, bool)) error {
+	done := make([]chan struct{}, len(models))
+	for i := range done {
+		done[i] = make(chan struct{})
+	}
+	var everyone sync.WaitGroup
+	var delivered atomic.Bool
+	for i, model := range models {
+		everyone.Go(func() {
+			defer close(done[i])
+			for j, writer := range models { // the generator has refused every cycle
+				if d := model.Stream.Delta; d != nil && d.Table == writer.Silver.Table && j != i {
+					<-done[j]
+				}
+			}
+			ended(model, drain(ctx, l, model, stop, &delivered))
+		})
+	}
+	everyone.Wait()
+	if ctx.Err() != nil || !delivered.Load() {
+		return ctx.Err()
+	}
+	// A run that was killed, or overtaken, is hopeless now that another has taken its place.
+	return l.Recover(ctx)
+}
+
+// drain reports what it loads and what stops it, and returns whether it came to the end.
+func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan struct{}, delivered *atomic.Bool) bool {
+	source, err := open(l, model)
+	if err != nil {
+		l.Report(lake.Result{Path: "model " + model.Name, Err: err})
+		return false
+	}
+	defer source.Close()
+	for !isClosed(stop) {
+		result, more := deliverNext(ctx, l, model, source)
+		switch {
+		case !more:
+			return true
+		case errors.Is(result.Left, lake.ErrOvertaken):
+			continue
+		case result.Err != nil && ctx.Err() != nil:
+			return false
+		}
+		result.Path = source.Path()
+		if l.Report(result); result.Manifest == nil || result.Manifest.Status == lake.Failed {
+			return false
+		}
+		delivered.Store(true)
+	}
+	return true
+}
+
+func open(l *lake.Lake, model *impl.Model) (Source, error) {
+	if model.Stream.Delta != nil {
+		return openDelta(l, model)
+	}
+	client, ok := model.Stream.Kafka.Client.(KafkaClient)
+	if !ok {
+		return nil, Mistakef("this program has no Kafka client; run `go generate ./...` and build it again")
+	}
+	return client.Open(model)
+}
+
+func deliverNext(ctx context.Context, l *lake.Lake, model *impl.Model, source Source) (result lake.Result, more bool) {
+	position, err := l.Position(ctx, model, source.Path())
+	if err != nil {
+		return lake.Result{Err: err}, true
+	}
+	d, err := source.Next(ctx, position.State)
+	if d == nil {
+		return lake.Result{Err: err}, err != nil
+	}
+	d.Model, d.Path, d.After = model, source.Path(), position
+	if d.Bookmark { // which min_rows and fresh would fail, and overwrite would take for an empty table
+		unchecked := *model
+		unchecked.Checks = slices.DeleteFunc(slices.Clone(model.Checks), func(c impl.Check) bool {
+			return c.Kind == impl.MinRows || c.Kind == impl.Fresh
+		})
+		d.Model = &unchecked
+	}
+	return l.Deliver(ctx, d.Input), true
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// Mistakef returns an error that no retry will mend.
+func Mistakef(format string, args ...any) error { return lake.AsMistake(fmt.Errorf(format, args...)) }
+
+var variable = regexp.MustCompile(`\$\{(\w+)\}`)
+
+// Expand replaces each ${VAR} in a setting. A variable that is unset or empty is a mistake.
+func Expand(setting string) (expanded string, err error) {
+	return variable.ReplaceAllStringFunc(setting, func(reference string) string {
+		value, unset := Getenv(reference[2 : len(reference)-1])
+		if err == nil {
+			err = unset
+		}
+		return value
+	}), err
+}
+
+// Getenv returns a variable that the model names.
+func Getenv(name string) (string, error) {
+	if value := os.Getenv(name); value != "" {
+		return value, nil
+	}
+	return "", Mistakef("its stream needs the environment variable %s, which is not set", name)
+}
