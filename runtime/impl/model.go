@@ -21,6 +21,8 @@ type Model struct {
 	Match []string
 	// Stream is set for a model that reads no files, and so has no Match.
 	Stream *Stream
+	// Once is set for a backfill, which takes only what its source holds when it is first read.
+	Once   bool
 	Source Source
 	// Fields are in the model's order, omitted ones included.
 	Fields []Field
@@ -28,6 +30,8 @@ type Model struct {
 	Rules  []Rule
 	Checks []Check
 	Silver Silver
+	// QuarantineTable, if any, is the Delta table that holds the rejected rows.
+	QuarantineTable string
 	// Job is nil unless the records come from other tables.
 	Job        *Job
 	References []Reference

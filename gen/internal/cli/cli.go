@@ -42,6 +42,7 @@ func commands() []command {
 		generateCommand,
 		initCommand,
 		inferCommand,
+		importCommand,
 		checkCommand,
 		describeCommand,
 		completionCommand(),

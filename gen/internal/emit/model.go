@@ -24,11 +24,13 @@ func (u *unit) emitModel(file *jen.File) {
 	if u.Stream != nil {
 		k.set("Stream", streamLiteral(u.Stream))
 	}
+	k.flag("Once", u.Once)
 	k.set("Source", sourceLiteral(u.Source))
 	k.set("Fields", fieldsLiteral(u.Fields))
 	k.set("Rules", u.rulesLiteral())
 	k.set("Checks", checksLiteral(u.Checks))
 	k.set("Silver", silverLiteral(u.Silver))
+	k.text("QuarantineTable", u.QuarantineTable)
 	u.setJob(&k)
 	k.set("Schema", jen.Id(u.GoName+"Schema"))
 	k.set("NewMapper", jen.Id(u.newMapperFunc()))

@@ -17,6 +17,9 @@ func fingerprint(m *Model) string {
 	if m.ReadsMessages() { // how a source is reached plays no part either
 		note(hash, m.Stream.Kafka.Tombstones)
 	}
+	if m.QuarantineTable != "" {
+		note(hash, "quarantine", m.QuarantineTable)
+	}
 	walk(m.Fields, func(f *Field) {
 		note(hash, "field", f.Path, f.Type.String(), f.From, f.Expr.words(), f.Required, f.OnFail, f.Omit)
 		note(hash, f.Trim, f.Nulls, f.Case, f.Mapping, f.Split, f.Formats, f.Timezone, f.Ambiguous, f.Pattern)

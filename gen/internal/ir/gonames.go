@@ -27,13 +27,13 @@ func (r *resolver) goName(name string, declared spec.Text) string {
 	}
 	if declared.IsSet() {
 		r.Add(declared.Pos, "go_name must be an exported Go identifier, such as %s, not %q",
-			exportedName(declared.Value), declared.Value)
+			GoName(declared.Value), declared.Value)
 	}
-	return exportedName(name)
+	return GoName(name)
 }
 
-// exportedName makes a Go identifier of any text: ais_dma is AisDma, "ship id" is ShipID, and 2nd is X2nd.
-func exportedName(text string) string {
+// GoName makes a Go identifier of any text: ais_dma is AisDma, "ship id" is ShipID, and 2nd is X2nd.
+func GoName(text string) string {
 	var name strings.Builder
 	for _, word := range words(text) {
 		if upper := strings.ToUpper(word); initialisms[upper] {

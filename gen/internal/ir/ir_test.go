@@ -147,7 +147,7 @@ func TestExportedName(t *testing.T) {
 		"SOG": "SOG", "type": "Type", "2nd": "X2nd", "größe": "Größe", "名前": "X名前", "%": "X", "ßeta": "Xßeta",
 		"e\u0301t\u00e9": "ETé", "m²": "M", "_row": "Row",
 	} {
-		equal(t, text, exportedName(text), want)
+		equal(t, text, GoName(text), want)
 	}
 }
 

@@ -28,6 +28,8 @@ type Model struct {
 	Match []string
 	// Stream is set for a model that reads no files, and so has no Match.
 	Stream *Stream
+	// Once is set for a backfill, which takes only what its source holds when it is first read.
+	Once   bool
 	Source Source
 	// Fields are the top-level fields in the model's order, omitted ones included.
 	Fields []*Field
@@ -40,6 +42,8 @@ type Model struct {
 	Checks    []Check
 	Silver    Silver
 	Functions []Function
+	// QuarantineTable, if any, holds the rejected rows.
+	QuarantineTable string
 
 	// Job is nil unless the records come from other tables.
 	Job        *Job

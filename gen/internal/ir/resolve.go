@@ -49,6 +49,7 @@ func (r *resolver) resolve() {
 	r.checks()
 	r.job()
 	r.silver()
+	r.quarantineTable()
 }
 
 // refused reports whether the parser has reported a mistake under one of the model's keys.
@@ -57,6 +58,9 @@ func (r *resolver) refused(key string) bool { return slices.Contains(r.spec.Refu
 func (r *resolver) identity() {
 	s, m := r.spec, r.model
 	m.Description, m.Group = strings.TrimSpace(s.Description.Value), s.Group.Value
+	if m.Once = s.Once.Value; m.Once && s.Job.IsSet() {
+		r.Add(s.Once.Pos, "once is for files and streams: a job runs when it is asked to")
+	}
 	if s.Group.IsSet() && strings.TrimSpace(m.Group) == "" {
 		r.Add(s.Group.Pos, "the group is empty: name it, or remove the key")
 	}

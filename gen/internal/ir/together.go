@@ -39,6 +39,7 @@ func checkTogether(all []*resolver) {
 		}
 	}
 	checkStreams(all, byTable)
+	checkQuarantines(all, byTable)
 }
 
 func (r *resolver) describe() string {

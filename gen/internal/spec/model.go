@@ -6,6 +6,7 @@ type Model struct {
 	Name, Description, Group, GoName Text
 	Match, Where                     Texts
 	Stream                           Stream
+	Once                             Bool
 	Source                           Source
 	Fields                           []*Field
 	Rules                            []*Rule
@@ -32,6 +33,7 @@ func (m *Model) outline() outline {
 			{"match", &m.Match, "Globs under bronze/; {name} captures part of the path. Default: <name>/**."},
 			{"stream", object{&m.Stream}, "Instead of match: a Kafka topic, an event hub or a Delta table to follow."},
 			{"job", object{&m.Job}, "Instead of match: the code that makes the records from other tables."},
+			{"once", &m.Once, "Load what the source holds when it is first read, and never more: a backfill."},
 			{"source", object{&m.Source}, "How files are read. What is left out is settled on each file's evidence."},
 			{"fields", listOf(&m.Fields), "The columns of the table, in order."},
 			{"where", &m.Where, "SQL filters. A record for which one is not TRUE is counted as filtered."},

@@ -4,6 +4,7 @@ package spec
 type Silver struct {
 	Pos
 	Table, Format, Compression, Mode Text
+	QuarantineTable                  Text
 	PartitionBy                      Texts
 	Properties                       Pairs
 	ReplaceOtherSources              Bool
@@ -21,6 +22,7 @@ func (s *Silver) outline() outline {
 			{"compression", oneOf(&s.Compression, "snappy", "zstd", "gzip", "none"), "The codec. Default: snappy."},
 			{"mode", oneOf(&s.Mode, "append", "overwrite", "replace_partitions", "merge"),
 				"How a load changes the table. All but append need format: delta."},
+			{"quarantine_table", &s.QuarantineTable, "A Delta table that holds the rejected rows, typed, with their reasons."},
 			{"properties", &s.Properties, "Properties of a Delta table."},
 			{"replace_other_sources", &s.ReplaceOtherSources,
 				"Lets replace_partitions wipe rows that came from another source path."},

@@ -1,0 +1,1 @@
+fridge STRING, celsius DOUBLE, door_open BOOLEAN, timestamp BIGINT

@@ -1,0 +1,1 @@
+op STRING, version INT, sku STRING, name STRING, price DECIMAL(7,2)

@@ -1,0 +1,1 @@
+sku STRING, quantity INT

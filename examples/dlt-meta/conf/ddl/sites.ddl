@@ -1,0 +1,1 @@
+site_id BIGINT, kind STRING, town STRING, opened_on DATE

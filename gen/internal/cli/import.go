@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/gen/internal/dltmeta"
+)
+
+var importCommand = command{
+	name:     "import",
+	operands: "dlt-meta FILE...",
+	summary:  "write models for the flows of a dlt-meta project",
+	details: `Each flow of the onboarding files gets a bronze and a silver model. Every key that has no meaning here is
+listed. If an expression is outside Cupel's SQL, or rows would come out otherwise, nothing is written.`,
+	examples: []string{
+		"modelgen import dlt-meta conf/onboarding.json --env dev",
+		"modelgen import dlt-meta onboarding.json fanout.json --env prod --sample 100=samples/cars",
+		"modelgen import dlt-meta onboarding.template --env dev --set run_id=7 --schema-command 'python to_ddl.py'",
+	},
+	define: defineImport,
+}
+
+// The readings of a quarantine predicate, and how the import reports each.
+var quarantineReadings = map[string]string{
+	"bad": "Quarantine predicates were read as marking bad rows: a row is quarantined when one is TRUE.\n" +
+		"If yours describe good rows, as dlt-meta's manual has it, import again with --quarantine-marks good.",
+	"good": "Quarantine predicates were read as marking good rows: a row is quarantined unless all are TRUE.",
+}
+
+func defineImport(flags *pflag.FlagSet) func(call) error {
+	var options dltmeta.Options
+	flags.StringVar(&options.Env, "env", "", "read the keys that end in _`ENV`")
+	dir := flags.String("models", "models", "write the models into `DIR`")
+	flags.StringArrayVar(&options.Samples, "sample", nil,
+		"infer a missing schema from a file or directory, as `[FLOW=]PATH`; may be repeated")
+	schemaCommand := flags.String("schema-command", "", "run `COMMAND` with the path of each schema file; it prints Spark DDL")
+	marks := flags.String("quarantine-marks", "bad", "take a quarantine predicate to be true of `bad|good` rows")
+	values := flags.StringArray("set", nil, "fill a template's {NAME}, as `NAME=VALUE`; may be repeated")
+	force := flags.Bool("force", false, "overwrite models that differ")
+	asJSON := defineJSON(flags)
+	return func(c call) error {
+		switch {
+		case len(c.args) < 2 || c.args[0] != "dlt-meta":
+			return usagef("import takes the word dlt-meta and a file, as in: modelgen import dlt-meta onboarding.json --env dev")
+		case quarantineReadings[*marks] == "":
+			return usagef("--quarantine-marks is bad or good, not %q", *marks)
+		}
+		options.QuarantineGood, options.Values = *marks == "good", map[string]string{}
+		for _, setting := range *values {
+			name, value, ok := strings.Cut(setting, "=")
+			if !ok {
+				return usagef("--set takes NAME=VALUE, not %q", setting)
+			}
+			options.Values[name] = value
+		}
+		if strings.TrimSpace(*schemaCommand) != "" {
+			options.Schema = schemaMapper(*schemaCommand, c.stderr)
+		}
+		result, err := dltmeta.Import(c.args[1:], options)
+		if errors.As(err, new(dltmeta.Mistake)) {
+			return usageError{err}
+		} else if err != nil {
+			return err
+		}
+		if err := writeModels(*dir, result.Models, *force); err != nil {
+			return err
+		}
+		if *asJSON {
+			err = printJSON(c.stdout, struct {
+				*dltmeta.Result
+				QuarantineMarks string `json:"quarantine_marks"`
+			}{result, *marks})
+		} else {
+			err = printImport(c.stdout, result, *dir, *marks)
+		}
+		for _, remark := range result.Errors {
+			fmt.Fprintln(c.stderr, remark)
+		}
+		if err == nil && len(result.Errors) > 0 {
+			return usagef("the import has errors, and no model was written")
+		}
+		return err
+	}
+}
+
+var commandWord = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+
+// schemaMapper runs a command with no shell, so that a path from an onboarding file is never taken for code.
+func schemaMapper(command string, stderr io.Writer) func(string) ([]byte, error) {
+	var words []string
+	for _, groups := range commandWord.FindAllStringSubmatch(command, -1) {
+		words = append(words, groups[1]+groups[2]+groups[3])
+	}
+	printed := map[string][]byte{}
+	return func(path string) (_ []byte, err error) {
+		if path, err = filepath.Abs(path); err != nil || printed[path] != nil { // nor is such a path taken for a flag
+			return printed[path], err
+		}
+		mapper := exec.Command(words[0], slices.Concat(words[1:], []string{path})...)
+		mapper.Stderr = stderr
+		ddl, err := mapper.Output()
+		if err != nil {
+			return nil, fmt.Errorf("--schema-command failed: %w", err)
+		}
+		printed[path] = ddl
+		return ddl, nil
+	}
+}
+
+// writeModels writes all the models or, if one would overwrite a file that differs, none.
+func writeModels(dir string, models []dltmeta.Model, force bool) error {
+	var changes []change
+	var differing []string
+	for _, m := range models {
+		path := filepath.Join(dir, m.Name+".yaml")
+		old, err := os.ReadFile(path)
+		switch {
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			return err
+		case bytes.Equal(old, m.YAML):
+		case err == nil && !force:
+			differing = append(differing, filepath.ToSlash(path))
+		default:
+			changes = append(changes, change{path: path, content: m.YAML})
+		}
+	}
+	if len(differing) > 0 {
+		return usagef("the import would change %s: give --force to overwrite, or another directory with --models",
+			strings.Join(differing, ", "))
+	}
+	for _, change := range changes {
+		if err := change.apply(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printImport(w io.Writer, result *dltmeta.Result, dir, marks string) error {
+	var text bytes.Buffer
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for i, m := range result.Models {
+		if i == 0 {
+			fmt.Fprintln(table, "FLOW\tMODEL\tREADS\tWRITES")
+		}
+		writes := "silver/" + m.Table
+		if m.QuarantineTable != "" {
+			writes += ", silver/" + m.QuarantineTable
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", m.Flow, filepath.ToSlash(filepath.Join(dir, m.Name+".yaml")), m.Reads, writes)
+	}
+	_ = table.Flush() // a buffer takes everything
+	if len(result.Notes) > 0 {
+		fmt.Fprintln(&text, "\nNotes:")
+	}
+	for _, remark := range result.Notes {
+		fmt.Fprintf(&text, "  %s\n", remark)
+	}
+	if len(result.Models) > 0 {
+		if len(result.OtherEnvironments) > 0 {
+			fmt.Fprintf(&text, "\nThe keys of other environments were not read: %s.\n", strings.Join(result.OtherEnvironments, ", "))
+		}
+		if len(result.Variables) > 0 {
+			fmt.Fprintln(&text, "\nSet these for process run:")
+		}
+		for _, name := range slices.Sorted(maps.Keys(result.Variables)) {
+			fmt.Fprintf(&text, "  %s: %s\n", name, result.Variables[name])
+		}
+		fmt.Fprintf(&text, "\n%s\n\nNext:\n  go generate ./... && go mod tidy\n  go run ./cmd/process run\n", quarantineReadings[marks])
+	}
+	_, err := w.Write(bytes.TrimPrefix(text.Bytes(), []byte("\n")))
+	return err
+}

@@ -1,0 +1,173 @@
+package dltmeta
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/glob"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// readFiles makes the model of an Auto Loader source, and reports whether its columns are known.
+func (m *model) readFiles() bool {
+	at := m.flow.forEnv(m.details, "source_path")
+	if at == nil {
+		m.flow.fail(m.details, "there is no source_path_%s", m.flow.Env)
+		return false
+	}
+	m.folder = m.inboxPath(at)
+	m.dialect()
+	partitions := m.options.get("cloudFiles.partitionColumns").names()
+	fields, declared := m.declaredSchema()
+	if !declared {
+		var found []string
+		if fields, found = m.inferredSchema(true); m.options.member("cloudFiles.partitionColumns") == nil {
+			partitions = found
+		}
+	}
+	if m.fields = fields; fields == nil {
+		return false
+	}
+	if declared && m.source.Format == "csv" {
+		// A file may then start with the schema's names, which are no record.
+		m.source.Header = cmp.Or(m.source.Header, "auto")
+	}
+	m.matchFiles(partitions)
+	m.schemaHints()
+	m.conversions()
+	m.drift(declared)
+	m.sourceMetadata()
+	return true
+}
+
+// storage matches a scheme, with the bucket or container that may follow it.
+var storage = regexp.MustCompile(`^(?i:(?:dbfs|file):|[a-z][a-z0-9+.-]*://[^/]*|[a-z]:)`)
+
+// inboxPath returns a source path as a pattern under bronze/.
+func (m *model) inboxPath(at *node) string {
+	path := storage.ReplaceAllString(at.text(), "")
+	if root := unfilled(path); root != "" && strings.HasPrefix(path, root+"/") {
+		m.flow.note(at, "%s is taken for the root of bronze/; to make it a part of the path, fill it with --set", root)
+		path = path[len(root):]
+	}
+	m.flow.filled(&node{file: at.file, line: at.line, path: at.path, value: path})
+	segments := slices.DeleteFunc(strings.Split(path, "/"), func(s string) bool { return s == "" || s == "." || s == ".." })
+	for _, segment := range segments {
+		if segment[0] == '_' || segment[0] == '.' {
+			m.flow.fail(at, "bronze/ ignores a folder whose name starts as %s does: give the flow another path", segment)
+		}
+	}
+	return strings.ReplaceAll(strings.Join(segments, "/"), "[^", "[!")
+}
+
+// matchFiles sets the model's patterns. A partition column is read from a folder named column=value.
+func (m *model) matchFiles(partitions []string) {
+	name := m.options.get("pathGlobFilter", "fileNamePattern").text()
+	parts := []string{m.folder, "**"}
+	for _, partition := range partitions {
+		capture := strings.ReplaceAll(folderName(partition), "-", "_")
+		parts = append(parts, partition+"={"+capture+"}")
+		f := cmp.Or(find(m.fields, partition), flat(partition, column.String))
+		f.expr = "nullif(_path." + quoteName(capture) + ", '__HIVE_DEFAULT_PARTITION__')"
+		f.from, f.formats = nil, nil
+		m.put(f)
+		m.fromPath = append(m.fromPath, f)
+	}
+	if len(partitions) > 0 {
+		parts = append(parts, "**")
+	}
+	last := m.folder[strings.LastIndex(m.folder, "/")+1:]
+	switch extension := fileExtension.MatchString(last); {
+	case m.namesPrefix():
+		m.match = []string{m.folder + "*"}
+	case extension && strings.Contains(last, "*") && len(partitions) == 0:
+		m.match = []string{m.folder}
+	case (extension || strings.ContainsAny(last, "*?[{")) && name == "" && len(partitions) == 0: // files, or folders
+		m.match = []string{m.folder, m.folder + "/**"}
+	default:
+		m.match = []string{strings.Trim(strings.Join(append(parts, name), "/"), "/")}
+	}
+	m.reads = "bronze/" + m.match[0]
+}
+
+// namesPrefix reports whether the source path ends in the start of its files' names, as that of numbered snapshots does.
+func (m *model) namesPrefix() bool {
+	return strings.EqualFold(m.format.text(), "snapshot") && strings.HasSuffix(m.folder, "_")
+}
+
+var fileExtension = regexp.MustCompile(`(?i)\.(csv|tsv|psv|txt|dat|json|jsonl|ndjson|parquet|gz|zst|zip)$`)
+
+// checkOverlaps refuses sources that would both take a file. Auto Loader leaves a file for other readers; a run moves it.
+func checkOverlaps(models []*model) {
+	for i, m := range models {
+		for _, other := range models[:i] {
+			if takesFilesOf(m, other) || takesFilesOf(other, m) {
+				m.flow.fail(m.at, "%s is also read by flow %s, as %s, and a file belongs to one model: "+
+					"give this flow the source_format delta and the table %s, or narrow both with pathGlobFilter",
+					m.reads, other.flow.id, other.reads, other.table.name)
+			}
+		}
+	}
+}
+
+// takesFilesOf tries a's patterns on b's, which read as paths are files that b would take.
+func takesFilesOf(a, b *model) bool {
+	return slices.ContainsFunc(a.match, func(text string) bool {
+		pattern, err := glob.Compile(text)
+		return err == nil && slices.ContainsFunc(b.match, func(path string) bool {
+			_, matches := pattern.Match(path)
+			return matches || path == text
+		})
+	})
+}
+
+// drift says what becomes of columns that the schema lacks, and of those that a file lacks.
+func (m *model) drift(declared bool) {
+	m.source.MissingColumns = "ignore"
+	name := m.options.get("cloudFiles.rescuedDataColumn", "rescuedDataColumn").text()
+	at := m.options.get("cloudFiles.schemaEvolutionMode")
+	mode := strings.ToLower(at.text())
+	if name == "" && (find(m.fields, rescuedData) != nil || mode == "rescue" || !declared && mode != "none") &&
+		!strings.EqualFold(m.format.text(), "snapshot") {
+		name = rescuedData
+	}
+	switch mode {
+	case "", "none", "rescue":
+	case "failonnewcolumns":
+		if m.source.UnknownColumns = "fail"; name != "" {
+			m.put(derived(name, column.String, "cast(NULL AS string)"))
+		}
+		return
+	default:
+		name = cmp.Or(name, rescuedData)
+		m.flow.note(at, "a new column is kept in %s until you add it to the model", name)
+	}
+	if name != "" {
+		m.rescueInto(name)
+	}
+}
+
+func (m *model) rescueInto(name string) {
+	m.source.UnknownColumns = "rescue"
+	m.put(derived(name, column.String, rescuedData))
+}
+
+func (m *model) sourceMetadata() {
+	metadata := m.flow.object(m.details.get("source_metadata"))
+	add := func(name string, at *node, sql string) {
+		if f := (&field{name: name}); m.derive(f, at, sql, m.output) {
+			m.put(f)
+		} else {
+			m.doubtful = append(m.doubtful, name)
+		}
+	}
+	if at := metadata.get("include_autoloader_metadata_column"); m.flow.flag(at) {
+		add(cmp.Or(metadata.get("autoloader_metadata_col_name").text(), "source_metadata"), at, "_metadata")
+	}
+	for _, at := range m.flow.object(metadata.get("select_metadata_cols")).members() {
+		at.read = true
+		add(at.key, at, at.text())
+	}
+}

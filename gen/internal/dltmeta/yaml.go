@@ -1,0 +1,132 @@
+package dltmeta
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/gen/internal/yamltext"
+)
+
+// lineWidth is the most that a map may take to stay on one line.
+const lineWidth = 120
+
+// text is an entry whose value is one or more texts. With none, it is left out.
+func text(key string, values ...string) entry {
+	if len(values) == 0 || len(values) == 1 && values[0] == "" {
+		return entry{}
+	}
+	return entry{key, yamltext.Values(values)}
+}
+
+func list(key string, values []string) entry {
+	if len(values) == 0 {
+		return entry{}
+	}
+	return entry{key, yamltext.List(values)}
+}
+
+func flag(key string, on bool) entry {
+	if !on {
+		return entry{}
+	}
+	return entry{key, "true"}
+}
+
+func lines(entries []entry) (all []string) {
+	for _, e := range entries {
+		if e.key != "" {
+			all = append(all, e.key+":"+strings.ReplaceAll(leadingSpace(e.value)+e.value, "\n", "\n  "))
+		}
+	}
+	return all
+}
+
+func leadingSpace(value string) string {
+	if strings.HasPrefix(value, "\n") {
+		return ""
+	}
+	return " "
+}
+
+// block is an entry whose value is lines of its own.
+func block(key string, body []string) entry {
+	if len(body) == 0 {
+		return entry{}
+	}
+	return entry{key, "\n" + strings.Join(body, "\n")}
+}
+
+// inline spells a map on one line, if it fits after so many columns.
+func inline(body []string, taken int) (string, bool) {
+	line := "{" + strings.Join(body, ", ") + "}"
+	return line, taken+len(line) <= lineWidth && !strings.Contains(line, "\n")
+}
+
+// nested is an entry whose value is a map.
+func nested(key string, entries ...entry) entry {
+	const deepest = 4
+	body := lines(entries)
+	if line, fits := inline(body, deepest+len(key)); fits && len(body) > 0 {
+		return entry{key, line}
+	}
+	return block(key, body)
+}
+
+// item spells a map as an item of a list.
+func item(depth int, entries ...entry) string {
+	body := lines(entries)
+	if line, fits := inline(body, 4*depth); fits {
+		return "- " + line
+	}
+	return "- " + strings.ReplaceAll(strings.Join(body, "\n"), "\n", "\n  ")
+}
+
+func comment(text string) string { return "# " + strings.Join(strings.Fields(text), " ") }
+
+func fieldsEntry(fields []*field, depth int) entry {
+	var items []string
+	for _, f := range fields {
+		for _, note := range f.notes {
+			items = append(items, comment(note))
+		}
+		items = append(items, item(depth,
+			text("name", f.name), text("type", yamltext.Type(f.typ)), text("from", f.from...), text("expr", f.expr),
+			text("format", f.formats...), text("timezone", f.timezone), text("on_fail", f.onFail), flag("omit", f.omit),
+			text("go_name", f.goName), text("description", f.describe), fieldsEntry(f.members, depth+1)))
+	}
+	return block("fields", items)
+}
+
+func (m *model) yaml() []byte {
+	var filters, rules []string
+	for _, filter := range m.where {
+		filters = append(filters, "- "+yamltext.Text(filter))
+	}
+	for _, r := range m.rules {
+		rules = append(rules, item(1, text("name", r.name), text("check", r.check), text("on_fail", r.onFail)))
+	}
+	checks := []string{comment("In dlt-meta no share of bad records fails a load."), "- {max_rejected_percent: 100}"}
+	if m.strict {
+		checks = []string{"- {max_rejected_percent: 0}"}
+	}
+	if m.unique {
+		checks = append(checks, item(1, list("unique", m.keys)))
+	}
+	header := []string{
+		"# yaml-language-server: $schema=../generated/model.schema.json",
+		comment(fmt.Sprintf("Imported from dlt-meta: flow %s of %s.", m.flow.id, path.Base(m.flow.root.file))),
+	}
+	return []byte(strings.Join(slices.Concat(header, lines([]entry{
+		text("name", m.name), text("description", m.description), text("group", m.flow.group),
+		list("match", m.match), block("stream", lines(m.stream)), flag("once", m.once),
+		block("source", yamltext.Source(m.source)), fieldsEntry(m.fields, 1),
+		block("where", filters), block("rules", rules), block("checks", checks),
+		block("silver", lines([]entry{
+			text("table", m.table.folder), text("format", "delta"), list("partition_by", m.partitionBy),
+			text("quarantine_table", m.quarantineFolder()), block("properties", lines(m.properties)),
+			text("mode", m.mode), block("merge", lines(m.merge)),
+		})),
+	})), "\n") + "\n")
+}
