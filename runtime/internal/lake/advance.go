@@ -21,6 +21,11 @@ type job struct {
 // deliver takes a file through all the steps or, in stages, as far as its raw chunks. recovered holds the runs that
 // this command has finished already.
 func (l *Lake) deliver(ctx context.Context, j job, staged bool, recovered map[runName]*Manifest) Result {
+	if late, err := l.joinBackfill(ctx, j); err != nil {
+		return Result{Err: err}
+	} else if late {
+		return Result{Left: errAfterBackfill}
+	}
 	model, d := j.model, j.source
 	for range maxTries {
 		s, err := l.stand(ctx, model, d)

@@ -35,7 +35,7 @@ func (l *Lake) inboxJobs(ctx context.Context, tell func(Result)) ([]job, error) 
 		if err != nil {
 			return nil, err
 		}
-		j, result := l.inboxJob(delivery{Path: object.Key}.at(object))
+		j, result := l.inboxJob(ctx, delivery{Path: object.Key}.at(object))
 		if !l.config.Shard.owns(cmp.Or(orderedTable(j.model), object.Key), 0) {
 			continue
 		}
@@ -50,7 +50,7 @@ func (l *Lake) inboxJobs(ctx context.Context, tell func(Result)) ([]job, error) 
 }
 
 // inboxJob returns the job of a file in the inbox, or why it has none, or neither if it is no concern of this command.
-func (l *Lake) inboxJob(d delivery) (job, Result) {
+func (l *Lake) inboxJob(ctx context.Context, d delivery) (job, Result) {
 	path := strings.TrimPrefix(d.Path, inboxDir)
 	if ignored(path) {
 		return job{}, Result{}
@@ -65,6 +65,11 @@ func (l *Lake) inboxJob(d delivery) (job, Result) {
 		return job{}, Result{}
 	case l.tooYoung(d):
 		return job{}, Result{Path: d.Path, Left: ErrTooYoung}
+	}
+	if late, err := l.afterBackfill(ctx, job{model, d}); err != nil {
+		return job{}, Result{Path: d.Path, Err: err}
+	} else if late {
+		return job{}, Result{Path: d.Path, Left: errAfterBackfill}
 	}
 	return job{model, d}, Result{}
 }

@@ -109,6 +109,9 @@ type Lake struct {
 	covered sync.Map
 	// deltaTables holds a *deltaTable for each name.
 	deltaTables sync.Map
+	// backfills holds the records that have been read, by model.
+	backfills       sync.Map
+	listingBackfill sync.Mutex
 }
 
 const (

@@ -124,7 +124,7 @@ func (l *Lake) waitingFiles(ctx context.Context, open []OpenRun) ([]WaitingFile,
 			return nil, err
 		}
 		file := WaitingFile{Path: object.Key, Size: object.Size, Modified: object.ModTime.UTC()}
-		j, result := l.inboxJob(delivery{Path: object.Key}.at(object))
+		j, result := l.inboxJob(ctx, delivery{Path: object.Key}.at(object))
 		if problem := cmp.Or(result.Left, result.Err); problem != nil {
 			file.Problem = problem.Error()
 		} else if j.model == nil {

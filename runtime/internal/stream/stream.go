@@ -97,7 +97,14 @@ func drainAll(ctx context.Context, l *lake.Lake, models []*impl.Model, stop <-ch
 
 // drain reports what it loads and what stops it, and returns whether it came to the end.
 func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan struct{}, delivered *atomic.Bool) bool {
-	source, err := open(l, model)
+	done, err := l.Backfilled(ctx, model)
+	if done {
+		return true
+	}
+	var source Source
+	if err == nil {
+		source, err = open(l, model)
+	}
 	if err != nil {
 		l.Report(lake.Result{Path: "model " + model.Name, Err: err})
 		return false
@@ -140,6 +147,9 @@ func deliverNext(ctx context.Context, l *lake.Lake, model *impl.Model, source So
 	}
 	d, err := source.Next(ctx, position.State)
 	if d == nil {
+		if err == nil {
+			err = l.EndBackfill(ctx, model, position)
+		}
 		return lake.Result{Err: err}, err != nil
 	}
 	d.Model, d.Path, d.After = model, source.Path(), position
