@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cupel-data/cupel/gen/internal/yamltext"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -187,7 +188,7 @@ func (j *judge) noteOddValues(f *Field, v *values) {
 		if whyCode(v, f.Name) != "" {
 			return
 		}
-		odd, keys = &v.numbers.fit, "type: "+yamlText(j.numberType(&Field{Name: f.Name}, v).String())
+		odd, keys = &v.numbers.fit, "type: "+yamltext.Text(j.numberType(&Field{Name: f.Name}, v).String())
 		if keys == "type: string" {
 			keys = "a numeric type"
 		}
@@ -210,5 +211,5 @@ func (j *judge) noteOddValues(f *Field, v *values) {
 		return
 	}
 	f.note("Doubt: all but %s would load with %s. If the odd ones mean no value, add nulls: %s",
-		counted(odd.misfits, "value"), keys, yamlList(odd.examples))
+		counted(odd.misfits, "value"), keys, yamltext.List(odd.examples))
 }

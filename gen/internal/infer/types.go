@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/gen/internal/yamltext"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -242,5 +243,5 @@ func (r *timeReading) keys() string {
 	if r.formats == nil {
 		return "type: " + r.kind().String()
 	}
-	return "type: " + r.kind().String() + " and " + yamlEntry("format", r.formats...)
+	return "type: " + r.kind().String() + " and " + yamltext.Entry("format", r.formats...)
 }

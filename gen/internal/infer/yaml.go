@@ -9,8 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/cupel-data/cupel/gen/internal/ir"
-	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/gen/internal/yamltext"
 )
 
 // YAML returns the model as a file for models/.
@@ -19,8 +18,8 @@ func (m *Model) YAML() []byte {
 	p.line("", "# yaml-language-server: $schema=../generated/model.schema.json")
 	p.notes("", m.Notes)
 	p.key("", "name", m.Name)
-	p.line("", "match: "+yamlList(m.Match))
-	if keys := sourceKeys(m.Source); len(keys) > 0 {
+	p.line("", "match: "+yamltext.List(m.Match))
+	if keys := yamltext.Source(m.Source); len(keys) > 0 {
 		p.line("", "source:")
 		for _, key := range keys {
 			p.line("  ", key)
@@ -35,7 +34,7 @@ type page struct{ bytes.Buffer }
 func (p *page) line(indent, text string) { p.WriteString(indent + text + "\n") }
 
 func (p *page) key(indent, key string, values ...string) {
-	if entry := yamlEntry(key, values...); entry != "" {
+	if entry := yamltext.Entry(key, values...); entry != "" {
 		p.line(indent, entry)
 	}
 }
@@ -68,9 +67,9 @@ func (p *page) fields(indent string, fields []*Field) {
 		}
 		p.notes(indent+"  ", f.Notes)
 		p.key(indent+"  - ", "name", f.Name)
-		p.key(inner, "type", typeName(f.Type))
+		p.key(inner, "type", yamltext.Type(f.Type))
 		if !slices.Equal(f.From, []string{f.Name}) {
-			p.line(inner, "from: "+yamlValues(f.From))
+			p.line(inner, "from: "+yamltext.Values(f.From))
 		}
 		p.key(inner, "go_name", f.GoName)
 		p.key(inner, "format", f.Formats...)
@@ -82,87 +81,6 @@ func (p *page) fields(indent string, fields []*Field) {
 			p.fields(inner, f.Fields)
 		}
 	}
-}
-
-// typeName spells a type as a model does: a struct's members have a key of their own.
-func typeName(t column.Type) string {
-	switch t.Kind {
-	case column.List:
-		return "list<" + typeName(*t.Elem) + ">"
-	case column.Map:
-		return "map<string," + typeName(*t.Elem) + ">"
-	case column.Struct:
-		return "struct"
-	}
-	return t.String()
-}
-
-// sourceKeys returns a line for each key that does not have its default.
-func sourceKeys(s ir.Source) []string {
-	unless := func(value, usual string) string {
-		if value == usual {
-			return ""
-		}
-		return value
-	}
-	count := func(n int) string { return unless(strconv.Itoa(n), "0") }
-	limits := slices.DeleteFunc([]string{
-		yamlEntry("record_bytes", count(s.Limits.RecordBytes)), yamlEntry("columns", count(s.Limits.Columns)),
-		yamlEntry("nesting", count(s.Limits.Nesting)), yamlEntry("archive_members", count(s.Limits.ArchiveMembers)),
-		yamlEntry("expansion", count(s.Limits.Expansion)),
-	}, isEmpty)
-	return slices.DeleteFunc([]string{
-		yamlEntry("format", s.Format), yamlEntry("encoding", s.Encoding), yamlEntry("records", s.Records),
-		yamlEntry("delimiter", s.Delimiter), yamlEntry("quote", s.Quote), yamlEntry("escape", s.Escape),
-		yamlEntry("comment", s.Comment), unless("multiline: "+strconv.FormatBool(!s.SingleLine), "multiline: true"),
-		yamlEntry("skip_rows", count(s.SkipRows)), unless("header: "+s.Header, "header: "),
-		unless("columns: "+yamlList(s.Columns), "columns: []"),
-		yamlEntry("decimal", s.Decimal), yamlEntry("thousands", s.Thousands),
-		unless("nulls: "+yamlList(s.Nulls), "nulls: []"), unless("trim: "+strconv.FormatBool(s.Trim), "trim: false"),
-		yamlEntry("unknown_columns", unless(s.UnknownColumns, "ignore")),
-		yamlEntry("missing_columns", unless(s.MissingColumns, "fail")),
-		yamlEntry("on_redelivery", unless(s.OnRedelivery, "fail")), yamlEntry("after_load", unless(s.AfterLoad, "archive")),
-		unless("limits: {"+strings.Join(limits, ", ")+"}", "limits: {}"),
-	}, isEmpty)
-}
-
-func isEmpty(text string) bool { return text == "" }
-
-// yamlEntry spells a key and its value or values, or nothing when there is none.
-func yamlEntry(key string, values ...string) string {
-	if len(values) == 0 || len(values) == 1 && values[0] == "" {
-		return ""
-	}
-	return key + ": " + yamlValues(values)
-}
-
-func yamlValues(values []string) string {
-	if len(values) == 1 {
-		return yamlText(values[0])
-	}
-	return yamlList(values)
-}
-
-func yamlList(values []string) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = yamlText(value)
-	}
-	return "[" + strings.Join(texts, ", ") + "]"
-}
-
-var (
-	plainText = regexp.MustCompile(`^(-?\d+(\.\d+)?|[\pL_]( ?[\pL\pN_.<>/-])*)$`)
-	// Cupel takes these for words, but an editor that checks the model would not.
-	yamlWord = regexp.MustCompile(`^(?i:null|true|false|yes|no|on|off)$`)
-)
-
-// yamlText quotes a text unless it plainly needs no quotes. Go's escapes are all YAML's too.
-func yamlText(text string) string {
-	if plainText.MatchString(text) && !yamlWord.MatchString(text) {
-		return text
-	}
-	return strconv.Quote(text)
 }
 
 // Summary is a model for programs to read.
@@ -192,7 +110,7 @@ func (m *Model) Summary() Summary {
 
 func summarize(fields []*Field) (all []FieldSummary) {
 	for _, f := range fields {
-		all = append(all, FieldSummary{f.Name, typeName(f.Type), f.From, f.Formats, f.Notes, summarize(f.Fields)})
+		all = append(all, FieldSummary{f.Name, yamltext.Type(f.Type), f.From, f.Formats, f.Notes, summarize(f.Fields)})
 	}
 	return all
 }

@@ -93,3 +93,4 @@ func Text(text string) string {
 	}
 	return strconv.Quote(text)
 }
+
