@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -40,7 +41,7 @@ func CompletionExamples(program string) []string {
 // Completion returns the script that the operands of a completion command ask for. An error is wrong usage.
 func (p Program) Completion(operands []string) (string, error) {
 	if len(operands) != 1 {
-		return "", fmt.Errorf("completion takes one shell: %s", strings.Join(Shells, ", "))
+		return "", errors.New("completion takes one shell: bash, fish or zsh")
 	}
 	switch operands[0] {
 	case "bash":
@@ -51,7 +52,7 @@ func (p Program) Completion(operands []string) (string, error) {
 	case "fish":
 		return p.fish(), nil
 	}
-	return "", fmt.Errorf("there is no completion for %q; the shells are: %s", operands[0], strings.Join(Shells, ", "))
+	return "", fmt.Errorf("there is no completion for %q: name bash, fish or zsh", operands[0])
 }
 
 // words joins those that are plain. Shells expand a list of offers, so any other could run as code.

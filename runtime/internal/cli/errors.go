@@ -111,7 +111,7 @@ func (e *errorsView) checkFilter(m *lake.Manifest) error {
 
 func (e *errorsView) list(records iter.Seq2[rejected.Record, error], out *bufio.Writer) error {
 	if e.csv {
-		out.WriteString(rejected.CSVHeader)
+		_, _ = out.WriteString(rejected.CSVHeader) // an error waits for the next write
 	}
 	var listed int64
 	for record, err := range records {
@@ -155,8 +155,8 @@ func (e *errorsView) group(m *lake.Manifest, records iter.Seq2[rejected.Record, 
 	}
 	groups := tally.Groups()
 	if !e.json {
-		out.WriteString(e.describeRun(m, tally.Records, groups))
-		return nil
+		_, err := out.WriteString(e.describeRun(m, tally.Records, groups))
+		return err
 	}
 	for _, g := range groups {
 		g.Causes = g.Causes[:min(len(g.Causes), int(e.limit))]

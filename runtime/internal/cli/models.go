@@ -109,7 +109,7 @@ func (in *invocation) listModels() error {
 		}
 	}
 	if !in.json {
-		out.WriteString(table.String("") + details)
+		_, _ = out.WriteString(table.String("") + details) // Flush has its error
 	}
 	return out.Flush()
 }

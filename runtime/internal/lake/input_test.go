@@ -45,7 +45,7 @@ func (w *world) drain(queue ...int) outcome {
 			end := min(offset+2, len(queue))
 			result := l.Deliver(ctx, batch(w.models[0], at, end, queue[offset:end]...))
 			if l.Report(result); result.Err != nil {
-				return nil
+				return nil //nolint:nilerr // it has been reported
 			}
 		}
 	})
