@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"slices"
 	"syscall"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -71,8 +72,10 @@ type invocation struct {
 	paint display.Palette
 	options
 	meter progress.Meter
-	// gauges are for --metrics-file.
-	gauges gauges
+	// These are for --metrics-file.
+	command string
+	started time.Time
+	gauges  gauges
 	// status only rises. See raise.
 	status int
 }

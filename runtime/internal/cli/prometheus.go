@@ -125,12 +125,20 @@ func (in *invocation) measure(command string, do func()) error {
 	if err := checkOutput("--metrics-file", in.metricsFile); err != nil {
 		return err
 	}
-	start := time.Now()
+	in.command, in.started = command, time.Now()
 	do()
-	in.gauges.add(endMetric, float64(time.Now().Unix()))
-	in.gauges.add(durationMetric, float64(time.Since(start).Milliseconds())/1000)
-	in.gauges.add(exitMetric, float64(in.status))
-	return replaceFile(in.metricsFile, in.gauges.text(command))
+	return in.writeMetrics()
+}
+
+// writeMetrics writes --metrics-file, if it was given, as the command stands now.
+func (in *invocation) writeMetrics() error {
+	if in.metricsFile == "" {
+		return nil
+	}
+	in.gauges[endMetric] = map[string]float64{"": float64(time.Now().Unix())}
+	in.gauges[durationMetric] = map[string]float64{"": float64(time.Since(in.started).Milliseconds()) / 1000}
+	in.gauges[exitMetric] = map[string]float64{"": float64(in.status)}
+	return replaceFile(in.metricsFile, in.gauges.text(in.command))
 }
 
 // checkOutput refuses, before any work is done, a path at which no file can be.

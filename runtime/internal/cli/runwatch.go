@@ -24,6 +24,10 @@ func (in *invocation) watch(ctx context.Context, interval time.Duration) error {
 		if err != nil {
 			in.complain(err)
 		}
+		if err := in.writeMetrics(); err != nil {
+			in.complain(err)
+		}
+		in.status = statusDone // so that the metrics have each round's own
 		w.stood, w.standing = w.standing, map[string]bool{}
 	})
 	in.status = statusDone
