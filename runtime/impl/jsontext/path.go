@@ -49,28 +49,32 @@ func ParsePath(text string) (Path, error) {
 	return path, nil
 }
 
-// Find returns the value at the path as it is spelled. There is none in a text that is not JSON.
+// Find returns the value at the path as it is spelled. As for get_json_object, a key whose value is null counts as
+// absent, and of repeated keys the first that leads to a value is taken. There is none in a text that is not JSON.
 func (p Path) Find(text []byte) (value []byte, found bool) {
 	if _, fault := Check(text, DefaultNesting); fault != OK {
 		return nil, false
 	}
-	value = bytes.TrimSpace(text)
-	for _, s := range p {
-		if value, found = s.find(value); !found {
-			return nil, false
-		}
-	}
-	return value, true
+	return p.follow(bytes.TrimSpace(text))
 }
 
-func (s step) find(text []byte) ([]byte, bool) {
+func (p Path) follow(text []byte) ([]byte, bool) {
+	if len(p) == 0 {
+		return text, true
+	}
+	s := p[0]
 	if s.index < 0 && text[0] != '{' || s.index >= 0 && text[0] != '[' {
 		return nil, false
 	}
 	w := Walk(text, 0, DefaultNesting)
 	for i := 0; w.Next(); i++ {
-		if i == s.index || s.index < 0 && spells(w.Key, s.key) {
-			return w.Value(), true
+		if i == s.index {
+			return p[1:].follow(w.Value())
+		}
+		if s.index < 0 && spells(w.Key, s.key) && w.Value()[0] != 'n' {
+			if value, found := p[1:].follow(w.Value()); found {
+				return value, true
+			}
 		}
 	}
 	return nil, false
@@ -81,17 +85,4 @@ func spells(spelled []byte, name string) bool {
 		return string(spelled) == name
 	}
 	return KeyName(spelled) == name
-}
-
-// AppendValue appends the value at the path as get_json_object gives it: a string without its quotes and escapes, and
-// anything else as compact JSON. A null is not found, nor is a string with half of a surrogate pair.
-func (p Path) AppendValue(dst, text []byte) (result []byte, found bool) {
-	value, found := p.Find(text)
-	switch {
-	case !found || value[0] == 'n':
-		return dst, false
-	case value[0] == '"':
-		return AppendUnescaped(dst, value[1:len(value)-1])
-	}
-	return AppendCompact(dst, value), true
 }

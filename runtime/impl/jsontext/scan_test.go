@@ -106,14 +106,14 @@ func TestFold(t *testing.T) {
 func TestPath(t *testing.T) {
 	const text = ` {"a": {"b c": [10, {"d": "x\ny"}, null]}, "\u0065": 1.50} `
 	for path, want := range map[string]string{
-		"$": `{"a":{"b c":[10,{"d":"x\ny"},null]},"\u0065":1.50}`, "$.a['b c'][0]": "10", "$.a.b c[1].d": "x\ny", "$.e": "1.50",
-		"$.a['b c'][2]": "", "$.a['b c'][3]": "", "$.A": "", "$[0]": "", "$.e.f": "",
+		"$": text[1 : len(text)-1], "$.a['b c'][0]": "10", "$.a.b c[1].d": `"x\ny"`, "$.e": "1.50",
+		"$.a['b c'][2]": "null", "$.a['b c'][3]": "", "$.A": "", "$[0]": "", "$.e.f": "",
 	} {
 		p, err := ParsePath(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, found := p.AppendValue(nil, []byte(text)); string(got) != want || found != (want != "") {
+		if got, found := p.Find([]byte(text)); string(got) != want || found != (want != "") {
 			t.Errorf("%s gives %q, %v; want %q", path, got, found, want)
 		}
 		if _, found := p.Find([]byte(text + "x")); found {

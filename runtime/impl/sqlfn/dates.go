@@ -63,6 +63,11 @@ func (e *Env) FloatToTimestamp(seconds float64) int64 {
 	return e.FloatToInt(seconds * scalar.MicrosPerSecond)
 }
 
+// TryFloatToTimestamp is try_to_timestamp of seconds since 1970, which stops at the ends of the range.
+func TryFloatToTimestamp(seconds float64) (int64, bool) {
+	return saturate(seconds * scalar.MicrosPerSecond), !math.IsNaN(seconds) && !math.IsInf(seconds, 0)
+}
+
 // DecimalToTimestamp casts seconds since 1970. A result beyond 64 bits wraps, as it does in Spark.
 func DecimalToTimestamp(seconds scalar.Int128, scale int) int64 {
 	return int64(ScaleUp(truncate(seconds, max(scale-6, 0)), max(6-scale, 0)).Lo)

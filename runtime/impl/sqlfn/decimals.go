@@ -192,6 +192,34 @@ func (e *Env) PmodDecimal(a scalar.Int128, aScale int, b scalar.Int128, bScale, 
 	return r
 }
 
+// ScalaDigits is the precision to which Spark, through Scala's defaults, rounds a decimal whose sign it changes.
+const ScalaDigits = 34
+
+// NegateWideDecimal is -x for a decimal(precision,scale) of more than ScalaDigits digits. It rounds half to even.
+func (e *Env) NegateWideDecimal(x scalar.Int128, precision, scale int) scalar.Int128 {
+	excess := 0
+	for !x.FitsPrecision(ScalaDigits + excess) {
+		excess++
+	}
+	unit := scalar.Pow10(excess).Lo
+	kept, dropped := x.Abs().QuoRem(unit)
+	if 2*dropped+kept.Lo%2 > unit {
+		kept = kept.Add(scalar.Int128From(1))
+	}
+	if x.Sign() > 0 {
+		kept = kept.Neg()
+	}
+	return e.ToDecimal(kept, scale-excess, precision, scale)
+}
+
+// AbsWideDecimal is abs(x) for a decimal(precision,scale) of more than ScalaDigits digits.
+func (e *Env) AbsWideDecimal(x scalar.Int128, precision, scale int) scalar.Int128 {
+	if x.Sign() < 0 {
+		return e.NegateWideDecimal(x, precision, scale)
+	}
+	return x
+}
+
 // RoundDecimal rounds x, whose scale is from, to a number of places that may be negative.
 func (e *Env) RoundDecimal(x scalar.Int128, from, places, precision, scale int) scalar.Int128 {
 	places = min(places, from)

@@ -111,34 +111,6 @@ func RoundFloat(x float64, scale, bits int) float64 {
 	return math.Copysign(decimalToFloat(scalar.Int128From(int64(digits)), -exponent, bits), x)
 }
 
-// decimalDigits returns the decimal that Java 17 prints for a finite x that is not negative: digits × 10^exponent.
-func decimalDigits(x float64, bits int) (digits uint64, exponent int) {
-	precision := 53
-	if bits == 32 {
-		precision = 24
-	}
-	if _, length := math.Frexp(x); length > precision && length <= 63 {
-		// Java spells out such whole numbers, less only the digits that lie below a quarter of their last bit.
-		digits = uint64(x)
-		for quarter := uint64(1) << (length - precision) >> 2; quarter >= 10; quarter /= 10 {
-			exponent++
-		}
-		return scaleDown(scalar.Int128{Lo: digits}, exponent).Lo, exponent
-	}
-	var buf [32]byte
-	text := strconv.AppendFloat(buf[:0], x, 'e', -1, bits)
-	if text[1] == 'e' {
-		// Java prints two digits at least, and the nearest such: the least float is 4.9E-324.
-		text = strconv.AppendFloat(buf[:0], x, 'e', 1, bits)
-	}
-	i := 2
-	for digits = uint64(text[0] - '0'); text[i] != 'e'; i++ {
-		digits = digits*10 + uint64(text[i]-'0')
-	}
-	exponent, _ = strconv.Atoi(column.Borrow(text[i+1:]))
-	return digits, exponent - (i - 2)
-}
-
 // FloatToString spells a float of 32 or 64 bits as Java does: 1.0, 0.001, 1.0E-4, 1.2345678E7.
 func FloatToString(a *column.Arena, x float64, bits int) string {
 	return a.Keep(appendFloat(a.Room(32), x, bits))

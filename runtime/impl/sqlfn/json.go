@@ -4,18 +4,16 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // JSONPath is the second argument of get_json_object.
-type JSONPath struct {
-	steps jsontext.Path
-	// endsInKey is set when a JSON null there is SQL's null. Elsewhere Spark gives the text "null".
-	endsInKey bool
-}
+type JSONPath struct{ steps jsontext.Path }
 
 // CompileJSONPath checks a path.
 func CompileJSONPath(path string) (*JSONPath, error) {
@@ -23,8 +21,7 @@ func CompileJSONPath(path string) (*JSONPath, error) {
 	if err != nil {
 		return nil, err
 	}
-	last := len(path) - 1
-	return &JSONPath{steps, len(steps) > 0 && (path[last] != ']' || path[last-1] == '\'')}, nil
+	return &JSONPath{steps}, nil
 }
 
 // MustJSONPath is CompileJSONPath for a path that the generator has checked.
@@ -39,11 +36,11 @@ func (p *JSONPath) Get(a *column.Arena, json string) (string, bool) {
 		}
 	}
 	switch {
-	case !found || value[0] == 'n' && p.endsInKey:
+	case !found:
 		return "", false
 	case value[0] == '"':
-		text, _ := jsontext.AppendUnescaped(a.Room(len(value)), value[1:len(value)-1])
-		return a.Keep(text), true
+		text, whole := jsontext.AppendUnescaped(a.Room(len(value)), value[1:len(value)-1])
+		return a.Keep(text), whole
 	}
 	return a.Keep(appendRespelled(a.Room(6*len(value)), value)), true
 }
@@ -122,22 +119,30 @@ func appendRespelledNumber(dst, number []byte) []byte {
 }
 
 func appendRespelledString(dst, spelled []byte) []byte {
-	// The plain text is put at the end of dst for a moment, and the result moved down over it.
-	start := len(dst)
-	dst, _ = jsontext.AppendUnescaped(dst, spelled)
-	end := len(dst)
 	dst = append(dst, '"')
-	plain := column.Borrow(dst[start:end])
-	for i, r := range plain {
-		switch {
-		case r < ' ' || r == '"' || r == '\\':
+	for len(spelled) > 0 {
+		r, size := utf8.DecodeRune(spelled)
+		if r == '\\' {
+			r, size = unescape(spelled)
+		}
+		switch spelled = spelled[size:]; {
+		case r < ' ' || r == '"' || r == '\\' || utf16.IsSurrogate(r):
 			dst = appendEscape(dst, r)
 		case r > 0xFFFF:
 			high, low := utf16.EncodeRune(r)
 			dst = appendEscape(appendEscape(dst, high), low)
 		default:
-			dst = append(dst, Left(plain[i:], 1)...)
+			dst = utf8.AppendRune(dst, r)
 		}
 	}
-	return append(append(dst[:start], dst[end:]...), '"')
+	return append(dst, '"')
+}
+
+// unescape reads one verified escape, which may be half of a surrogate pair.
+func unescape(spelled []byte) (r rune, size int) {
+	if spelled[1] == 'u' {
+		code, _ := strconv.ParseUint(column.Borrow(spelled[2:6]), 16, 16)
+		return rune(code), 6
+	}
+	return rune("\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, spelled[1])]), 2
 }

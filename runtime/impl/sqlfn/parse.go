@@ -72,7 +72,7 @@ func (e *Env) StringToInt(s string) int64 {
 	text := trimControls(s)
 	unsigned, _ := cutSign(text)
 	// The shape is checked first because strconv's errors allocate.
-	if digits, rest := cutDigits(unsigned); digits != "" && rest == "" {
+	if digits, rest := cutDigits(unsigned); digits != "" && rest == "" && len(strings.TrimLeft(digits, "0")) <= 19 {
 		if x, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return x
 		}

@@ -106,7 +106,8 @@ func (r *Regexp) matches(s string) iter.Seq[[]int] {
 			}
 			_, size := utf8.DecodeRuneInString(s[from:])
 			if size == utf8.UTFMax {
-				if inside := r.find(s, from+2); inside != nil && inside[1] == from+2 && !yield(inside) {
+				halved := s[:from+3] + s[from+4:] // one stray byte stands for the second half
+				if inside := r.find(halved, from+2); inside != nil && inside[1] == from+2 && !yield(inside) {
 					return
 				}
 			}

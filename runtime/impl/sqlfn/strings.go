@@ -61,32 +61,36 @@ func Right(s string, n int32) string {
 	return s[len(Left(s, Length(s)-n)):]
 }
 
-// window turns a position that counts from 1, or back from the end, into a number to skip and a number to take.
-func window(position, count, length int32) (skip, take int32) {
+// Substring is substring(s, position, count).
+func Substring(s string, position, count int32) string {
 	start := int64(max(position, 1)) - 1
 	if position < 0 {
-		start = int64(length) + int64(position)
+		start = int64(Length(s)) + int64(position)
 	}
 	end := min(start+int64(count), math.MaxInt32)
 	start = max(start, 0)
-	return int32(start), int32(max(end-start, 0))
+	return Left(s[len(Left(s, int32(start))):], int32(max(end-start, 0)))
 }
 
-// Substring is substring(s, position, count).
-func Substring(s string, position, count int32) string {
-	var length int32
+// SubstringBytes is substring for a binary value. Here Spark lets its sums wrap, and where that puts the end beyond
+// the value it pads with up to two gigabytes of zeros; this fails instead.
+func (e *Env) SubstringBytes(s string, position, count int32) string {
+	length, start := int32(len(s)), max(position, 1)-1
 	if position < 0 {
-		length = Length(s)
+		start = length + position
 	}
-	skip, take := window(position, count, length)
-	return Left(s[len(Left(s, skip)):], take)
-}
-
-// SubstringBytes is substring for a binary value.
-func SubstringBytes(s string, position, count int32) string {
-	skip, take := window(position, count, int32(len(s)))
-	s = s[min(int(skip), len(s)):]
-	return s[:min(int(take), len(s))]
+	end := start + count
+	if length-start < count {
+		end = length
+	}
+	switch start = max(start, 0); {
+	case position > length || start >= end:
+		return ""
+	case end > length:
+		e.overflow("int32")
+		return ""
+	}
+	return s[start:end]
 }
 
 // LeftPad is lpad(s, length, pad).
@@ -171,6 +175,9 @@ func (e *Env) SplitPart(s, delimiter string, n int32) string {
 	switch {
 	case n == 0:
 		e.fail("split_part counts from 1, or back from -1, so there is no part 0")
+		return ""
+	case n == math.MinInt32:
+		e.overflow("int32")
 		return ""
 	case index < 0 || index >= count:
 		return ""

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -69,12 +70,15 @@ func loadZone(name string) *scalar.Zone {
 			if seconds%60 != 0 {
 				name += fmt.Sprintf(":%02d", seconds%60)
 			}
+			zone, _ := scalar.LoadZone(name)
+			return zone
 		}
 	}
-	if strings.ContainsAny(name, " .\\") || strings.Contains(name, "//") {
+	// Only the database's own spellings will do here, whereas scalar also takes the likes of z and utc.
+	if _, err := time.LoadLocation(name); err != nil || strings.ContainsAny(name, " .\\") || strings.Contains(name, "//") {
 		return nil
 	}
-	zone, _ := scalar.LoadZone(name)
+	zone, _ := scalar.LoadZone(mergedName(name))
 	return zone
 }
 

@@ -34,7 +34,7 @@ func (c *checker) mismatch(left, right *typed.Node) *typed.Node {
 func (c *checker) numbers(left, right *typed.Node) (x, y *typed.Node) {
 	common, ok := wider(left.Type, right.Type, true)
 	switch {
-	case common.IsVoid():
+	case ok && common.IsVoid():
 		common = typed.Float64
 	case !ok || !common.Kind.IsNumeric():
 		c.mismatch(left, right)
@@ -120,6 +120,9 @@ func isPlainDivisor(y *typed.Node) bool {
 }
 
 func (c *checker) divide(args []*typed.Node) *typed.Node {
+	if args[0].Type.IsVoid() && args[1].Type.Kind == column.Decimal {
+		args[0] = null(typed.Float64)
+	}
 	x, y := c.numbers(args[0], args[1])
 	return division(x, y, func(y *typed.Node) *typed.Node {
 		switch {
@@ -191,11 +194,13 @@ func (c *checker) numeric(n *typed.Node) *typed.Node {
 }
 
 // signed lowers an operation on the sign of a number or an interval.
-func (c *checker) signed(x *typed.Node, integers, floats, decimals any) *typed.Node {
+func (c *checker) signed(x *typed.Node, integers, floats, decimals, wideDecimals any) *typed.Node {
 	if !x.Type.IsInterval() {
 		x = c.numeric(x)
 	}
 	switch t := x.Type; {
+	case t.Precision > sqlfn.ScalaDigits:
+		return apply(t, wideDecimals, x, setting(t.Precision), setting(t.Scale))
 	case t.Kind == column.Decimal:
 		return apply(t, decimals, x)
 	case t.Kind.IsFloat():
@@ -205,11 +210,11 @@ func (c *checker) signed(x *typed.Node, integers, floats, decimals any) *typed.N
 }
 
 func (c *checker) negate(args []*typed.Node) *typed.Node {
-	return c.signed(args[0], (*sqlfn.Env).Negate, sqlfn.NegateFloat, scalar.Int128.Neg)
+	return c.signed(args[0], (*sqlfn.Env).Negate, sqlfn.NegateFloat, scalar.Int128.Neg, (*sqlfn.Env).NegateWideDecimal)
 }
 
 func (c *checker) abs(args []*typed.Node) *typed.Node {
-	return c.signed(args[0], (*sqlfn.Env).Abs, math.Abs, scalar.Int128.Abs)
+	return c.signed(args[0], (*sqlfn.Env).Abs, math.Abs, scalar.Int128.Abs, (*sqlfn.Env).AbsWideDecimal)
 }
 
 func (c *checker) unaryPlus(args []*typed.Node) *typed.Node {

@@ -209,6 +209,8 @@ func (c *checker) fromTemporal(n *typed.Node, to typed.Type) *typed.Node {
 		return convert(n, to) // the session is in UTC
 	case to.Kind.IsInteger():
 		return narrow(apply(typed.Int64, sqlfn.UnixSeconds, n), to)
+	case to.Kind == column.Decimal:
+		return fromDecimal(apply(typed.Decimal(19, 6), scalar.Int128From, n), to)
 	}
 	return c.cast(infix(typed.Float64, toFloat64(n), "/", constant(typed.Float64, 1e6)), to)
 }
@@ -237,8 +239,13 @@ func fromFloat(n *typed.Node, to typed.Type) *typed.Node {
 	return apply(to, (*sqlfn.Env).FloatToTimestamp, toFloat64(n))
 }
 
+// compactDigits is the precision beyond which Spark narrows a decimal to an int32 or less by way of a float64.
+const compactDigits = 18
+
 func fromDecimal(n *typed.Node, to typed.Type) *typed.Node {
 	switch from := n.Type; {
+	case to.Kind.IsInteger() && to.Kind != column.Int64 && from.Precision > compactDigits:
+		return fromFloat(fromDecimal(n, typed.Float64), to)
 	case to.Kind.IsInteger():
 		return narrow(apply(typed.Int64, (*sqlfn.Env).DecimalToInt, n, setting(from.Scale)), to)
 	case to.Kind == column.Float32:

@@ -84,6 +84,8 @@ func elementOf(function any) lowering {
 			return c.blame(container, "%s needs a list or a map here, not %s", c.name(), container.Type)
 		case !key.Type.Kind.IsInteger():
 			return c.blame(key, "a position in a list is an integer, not %s", key.Type)
+		case key.Type.Kind == column.Int64:
+			return c.blame(key, "%s takes an int32 at most: cast it to int", c.name())
 		}
 		return element(function, args[0], c.coerce(args[1], typed.Int32))
 	}
@@ -92,6 +94,9 @@ func elementOf(function any) lowering {
 func (c *checker) subscript(args []*typed.Node) *typed.Node {
 	if name, ok := args[1].Value.(string); ok && args[0].Type.Kind != column.Map {
 		return c.member(args[0], name)
+	}
+	if args[0].Type.Kind == column.List && args[1].Type.Kind == column.Int64 {
+		args[1] = convert(args[1], typed.Int32) // Spark keeps the low bits
 	}
 	return elementOf((*sqlfn.Env).Index)(c, args)
 }

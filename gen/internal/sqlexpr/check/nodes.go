@@ -259,12 +259,24 @@ func transform(n *typed.Node, body func(x *typed.Node) *typed.Node) *typed.Node 
 	return bind(typed.Transform, n, n.Type.Element(), true, body)
 }
 
+// alwaysFails reports whether n is a chain of calls that starts with one that fails on its constants.
+func alwaysFails(n *typed.Node) bool {
+	if n.Op != typed.Call || !allConstant(n.Args) {
+		return (n.Op == typed.Call || n.Op == typed.Convert) && len(n.Args) > 0 && alwaysFails(n.Args[0])
+	}
+	env := sqlfn.NewEnv(sqlfn.Delivery{})
+	n.Func.Evaluate(env, n.Args)
+	return env.Failed()
+}
+
 // try is null where operation fails. A failure of n itself stands.
 func try(n *typed.Node, operation func(x *typed.Node) *typed.Node) *typed.Node {
 	return unlessNull(n, func(x *typed.Node) *typed.Node {
 		result := operation(x)
 		if !result.CanFail {
 			return result
+		} else if alwaysFails(result) {
+			return null(result.Type)
 		}
 		return typed.New(typed.Node{Op: typed.Try, Type: result.Type, Args: []*typed.Node{result}})
 	})

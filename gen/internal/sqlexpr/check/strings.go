@@ -43,15 +43,17 @@ func concat(t typed.Type, args ...*typed.Node) *typed.Node {
 	return apply(t, sqlfn.Concat, parts...)
 }
 
-// concatWS puts the separator before each part that is not null, and then drops the first.
+// concatWS puts the separator before each part that is not null, and then drops the first. A null separator does not
+// hide a failure in the parts.
 func (c *checker) concatWS(args []*typed.Node) *typed.Node {
-	return unlessNull(c.coerce(args[0], typed.String), func(separator *typed.Node) *typed.Node {
+	return let(c.coerce(args[0], typed.String), func(separator *typed.Node) *typed.Node {
+		prefix := coalesce(separator, text(""))
 		var parts []*typed.Node
 		for _, arg := range args[1:] {
 			if arg.Type.Kind == column.List {
-				arg = apply(typed.String, sqlfn.PrefixEach, c.coerce(arg, typed.Container(column.List, typed.String)), separator)
+				arg = apply(typed.String, sqlfn.PrefixEach, c.coerce(arg, typed.Container(column.List, typed.String)), prefix)
 			} else {
-				arg = concat(typed.String, separator, c.coerce(arg, typed.String))
+				arg = concat(typed.String, prefix, c.coerce(arg, typed.String))
 			}
 			parts = append(parts, coalesce(arg, text("")))
 		}
@@ -68,9 +70,9 @@ func (c *checker) length(args []*typed.Node) *typed.Node {
 
 func (c *checker) substring(args []*typed.Node) *typed.Node {
 	t, s := c.bytesOrText(args[0])
-	function := sqlfn.Substring
+	var function any = sqlfn.Substring
 	if isBinary(args[0]) {
-		function = sqlfn.SubstringBytes
+		function = (*sqlfn.Env).SubstringBytes
 	}
 	return apply(t, function, s[0], c.coerce(args[1], typed.Int32), c.coerce(argument(args, 2, int32Of(math.MaxInt32)), typed.Int32))
 }

@@ -122,7 +122,7 @@ var stringFunctions = []Entry{
 var timeFunctions = []Entry{
 	function("to_date(x[, format])", "A cast, or a string read by a pattern.", (*checker).toDate),
 	function("to_timestamp(x[, format])", "A cast, or a string read by a pattern.", toTimestamp(instant)),
-	function("try_to_timestamp(x[, format])", "`to_timestamp`, or null where that fails.", orNull(toTimestamp(instant))),
+	function("try_to_timestamp(x[, format])", "`to_timestamp`, or null where that fails.", (*checker).tryToTimestamp),
 	function("to_timestamp_ntz(x[, format])", "`to_timestamp` with no zone.", toTimestamp(typed.TimestampNTZ)),
 	function("year(date)", "The year.", calls(sqlfn.Year, i32, date)),
 	function("quarter(date)", "1 to 4.", calls(sqlfn.Quarter, i32, date)),

@@ -142,18 +142,23 @@ func (c *checker) toDate(args []*typed.Node) *typed.Node {
 
 func toTimestamp(to typed.Type) lowering {
 	return func(c *checker, args []*typed.Node) *typed.Node {
-		if len(args) == 2 {
-			return c.parseTime(args[0], args[1], to)
+		switch {
+		case len(args) == 1:
+			return c.explicitCast(args[0], to)
+		case args[0].Type.Kind.IsNumeric() && to.Kind == column.Timestamp:
+			return c.blame(args[0], "%s reads a string by a pattern, not %s: cast it to string", c.name(), args[0].Type)
 		}
-		return c.explicitCast(args[0], to)
+		return c.parseTime(args[0], args[1], to)
 	}
 }
 
-// orNull gives null where lower's result fails on the first operand.
-func orNull(lower lowering) lowering {
-	return func(c *checker, args []*typed.Node) *typed.Node {
-		return try(args[0], func(x *typed.Node) *typed.Node { return lower(c, append([]*typed.Node{x}, args[1:]...)) })
+func (c *checker) tryToTimestamp(args []*typed.Node) *typed.Node {
+	if len(args) == 1 && args[0].Type.Kind.IsFloat() {
+		return apply(typed.Timestamp, sqlfn.TryFloatToTimestamp, toFloat64(args[0]))
 	}
+	return try(args[0], func(x *typed.Node) *typed.Node {
+		return toTimestamp(typed.Timestamp)(c, append([]*typed.Node{x}, args[1:]...))
+	})
 }
 
 func (c *checker) unixTimestamp(args []*typed.Node) *typed.Node {
