@@ -1,0 +1,84 @@
+package sqlexpr
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// passed names, for each flat type, a field and the function of testdata/own that returns its argument.
+var passed = map[string]string{
+	"b": "Bool", "i8": "Int8", "i16": "Int16", "i": "Int32", "l": "Int64", "f": "Float32", "x": "Float64",
+	"w": "Decimal", "s": "String", "y": "Binary", "d": "Date", "ts": "Timestamp", "ntz": "Timestamp",
+}
+
+// userScope adds what Spark cannot be asked about: a path's captures, and the functions of testdata/own.
+func userScope(scope Scope) Scope {
+	add := func(name, goName string, returns column.Type, args ...column.Type) {
+		const path = "github.com/cupel-data/cupel/gen/internal/sqlexpr/testdata/own"
+		scope.Functions = append(scope.Functions, Function{Name: name, Package: path, Func: goName, Args: args, Returns: returns})
+	}
+	add("twice", "Twice", column.Type{Kind: column.Int64}, column.Type{Kind: column.Int64})
+	add("garbled", "Garbled", column.Type{Kind: column.String})
+	add("no_such_day", "NoSuchDay", column.Type{Kind: column.Date})
+	for _, f := range scope.Fields {
+		if goName := passed[f.Name]; goName != "" {
+			add("same_"+f.Name, goName, f.Type, f.Type)
+		}
+	}
+	scope.Captures = []string{"region", "year"}
+	return scope
+}
+
+// TestBeyondSpark holds users' functions and pseudo-columns to plain SQL that must give the same in every row.
+func TestBeyondSpark(t *testing.T) {
+	t.Parallel()
+	type pair struct{ sql, plain, failure string }
+	pairs := []pair{
+		{"twice(n)", "if(n < 0 OR n = 3, 1 div 0, 2L * n)", "twice: negative"},
+		{"TWICE(twice(k))", "if(k < 0, 1 div 0, 4L * k)", "twice: negative"},
+		{"twice(3)", "1 div 0", "twice panicked: three"},
+		{"twice(1 div 0)", "1 div 0", "division by zero"},
+		{"twice(NULL)", "bigint(NULL)", ""},
+		{"twice('21')", "42L", ""},
+		{"k >= 0 AND twice(k) > 2", "k > 1", ""},
+		{"garbled()", "string(1 div 0)", "not valid UTF-8"},
+		{"no_such_day()", "date_add(DATE '2024-01-01', int(1 div 0))", "there is no date"},
+		{"element_at(array(n), -2147483648)", "1 div 0", "there is no element"}, // this crashes Spark
+		{"try_element_at(li, -2147483648)", "int(NULL)", ""},
+		{"_path.region || _path.year", "'north2024'", ""},
+		{"concat_ws(',', _metadata.file_path, _metadata.file_name, _metadata.file_size, _run_id)", "'sales/north/día 1.csv,día 1.csv,1234,run-1'", ""},
+		{"_metadata.file_modification_time", "TIMESTAMP '2023-11-14 22:13:20'", ""},
+		{"_loaded_at", "TIMESTAMP '2027-01-15 08:00:00.000005'", ""},
+		{"current_timestamp", "TIMESTAMP '2027-01-15 08:00:00.000005'", ""},
+		{"current_date()", "DATE '2027-01-15'", ""},
+		{"_rescued_data", `if(_row = 101, '{"extra":1}', NULL)`, ""},
+	}
+	for field := range passed {
+		pairs = append(pairs, pair{"same_" + field + "(" + field + ")", field, ""})
+	}
+	edges := edgeTable(t)
+	edges.scope = userScope(edges.scope)
+	var exprs []*Expr
+	for _, p := range pairs {
+		for _, sql := range []string{p.sql, p.plain} {
+			e, errs := Compile(sql, edges.scope)
+			if errs != nil {
+				t.Fatal(pointOut(sql, errs))
+			}
+			exprs = append(exprs, e)
+		}
+	}
+	outcomes := edges.run(t, exprs)
+	for i, p := range pairs {
+		got, want := outcomes[2*i], outcomes[2*i+1]
+		if !slices.Equal(got.Cells, want.Cells) {
+			t.Errorf("%s gives\n%s\nbut %s gives\n%s", p.sql, got.Cells, p.plain, want.Cells)
+		}
+		if failures := strings.Join(got.Failures, ""); !strings.Contains(failures, p.failure) {
+			t.Errorf("%s fails with %q, want %q", p.sql, failures, p.failure)
+		}
+	}
+}
