@@ -10,6 +10,8 @@ import (
 )
 
 // shortZones are the abbreviations that Java accepts.
+//
+//nolint:misspell // ECT is one of them
 var shortZones = map[string]string{
 	"Z": "UTC", "UT": "UTC", "EST": "-05:00", "MST": "-07:00", "HST": "-10:00",
 	"ACT": "Australia/Darwin", "AET": "Australia/Sydney", "AGT": "America/Argentina/Buenos_Aires",
