@@ -13,9 +13,12 @@ import (
 // Registry returns the models, for runtime.Main and runtime.Run.
 func Registry() runtime.Registry {
 	return runtime.NewRegistry(
+		new(bigModel),
+		new(cleanModel),
 		new(envelopesModel),
 		new(eventsModel),
 		new(hubEventsModel),
+		new(rawModel),
 	)
 }
 

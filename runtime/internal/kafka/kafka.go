@@ -141,9 +141,10 @@ func (s *topicSource) delivery(from []int64, warnings []string) *stream.Delivery
 				s.cursor = newCursor(ctx, &s.cluster, t, start, ends)
 			}
 			opened = true
-			return newRecords(s.cursor, s.cluster.Topic, s.model, warnings)
+			return newRecords(s.cursor, s.cluster.Topic, s.model)
 		},
-		State: func() (json.RawMessage, error) { return json.Marshal(s.cursor.state) },
+		Warnings: warnings,
+		State:    func() (json.RawMessage, error) { return json.Marshal(s.cursor.state) },
 		Range: func() *lake.Range {
 			r := &lake.Range{}
 			for p, to := range s.cursor.state.Offsets {

@@ -40,7 +40,7 @@ type records struct {
 	marks   map[int32]mark
 }
 
-func newRecords(cur *cursor, topic string, model *impl.Model, warnings []string) (lake.Records, error) {
+func newRecords(cur *cursor, topic string, model *impl.Model) (lake.Records, error) {
 	r := &records{
 		request: feed.Request{Source: model.Source, Fields: model.Fields}, cursor: cur, room: model.Stream.MaxRecords,
 		unknown: map[string]bool{},
@@ -49,7 +49,6 @@ func newRecords(cur *cursor, topic string, model *impl.Model, warnings []string)
 	if r.layout, err = source.MessageLayout(topic, r.request); err != nil {
 		return nil, lake.AsMistake(fmt.Errorf("source.columns of model %s: %s", model.Name, err.Error()))
 	}
-	r.layout.Warnings = append(r.layout.Warnings, warnings...)
 	if cur.state.TopicID != "" {
 		cur.state.Marks = nil
 	} else if cur.state.Marks == nil {

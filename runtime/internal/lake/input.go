@@ -55,6 +55,8 @@ type Input struct {
 	State func() (json.RawMessage, error)
 	// Range, when set, is called then too, for the manifest.
 	Range func() *Range
+	// Warnings go there with the Range.
+	Warnings []string
 }
 
 // ErrOvertaken is the Left of an Input whose series has moved on. Read the Position again, and start from there.
@@ -76,7 +78,8 @@ func (l *Lake) Recover(ctx context.Context) error {
 // It is for the caller to pass it to Report. A failed run leaves the Position as it was, and may be tried again.
 func (l *Lake) Deliver(ctx context.Context, in Input) Result {
 	d := delivery{Path: in.Path, Size: in.Size, ModTime: in.ModTime.UTC(), Version: in.Version}
-	return l.supply(ctx, in.Model, d, in.After.Number, &supplier{open: in.Open, state: in.State, covers: in.Range, replaces: in.Replace})
+	from := &supplier{open: in.Open, state: in.State, covers: in.Range, warnings: in.Warnings, replaces: in.Replace}
+	return l.supply(ctx, in.Model, d, in.After.Number, from)
 }
 
 // Report passes a result to Config.Report.
@@ -87,6 +90,7 @@ type supplier struct {
 	open     func(ctx context.Context) (Records, error)
 	state    func() (json.RawMessage, error)
 	covers   func() *Range
+	warnings []string
 	replaces bool
 	// mending is set for a replay or a reload.
 	mending *mending

@@ -32,5 +32,5 @@ func (l *Lake) Streams() []*impl.Model {
 	})
 }
 
-// Renewed returns the same lake, with nothing remembered of what it held.
-func (l *Lake) Renewed() *Lake { return New(l.store, l.config) }
+// ForgetSchemas is for a command that lasts, since another may meanwhile have reloaded a table in a new schema.
+func (l *Lake) ForgetSchemas() { l.covered.Clear() }

@@ -53,7 +53,7 @@ func (l *Lake) work(ctx context.Context, r *run, staged bool) (*plan, error) {
 			}
 		}
 		if r.supplier != nil && r.supplier.covers != nil {
-			p.covers = r.supplier.covers()
+			p.covers, p.Warnings = r.supplier.covers(), slices.Clone(r.supplier.warnings)
 		}
 		p.Chunks, p.Layouts = output.chunks, records.Layouts()
 		for _, layout := range p.Layouts {

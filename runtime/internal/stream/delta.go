@@ -1,10 +1,251 @@
 package stream
 
 import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/delta"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+	"github.com/cupel-data/cupel/runtime/internal/store/locate"
 )
 
-func openDelta(*lake.Lake, *impl.Model) (Source, error) {
-	return nil, Mistakef("this version of Cupel cannot read a Delta table as a stream")
+// tableState is what a receipt keeps of a Delta table: the last version that was read.
+type tableState struct {
+	TableID string `json:"table_id"`
+	Version int64  `json:"version"`
+}
+
+// tableSource is the Source of a Delta table. Its first run reads a whole snapshot, and later ones what commits add.
+type tableSource struct {
+	*impl.DeltaSource
+	model *impl.Model
+	// home is the lake, or a lake made on the store of a table outside it.
+	home  *lake.Lake
+	table *delta.Table
+	// latest is the snapshot at which this drain ends, and commits are the ones before it that are yet to be loaded.
+	latest  *delta.Snapshot
+	commits []*delta.Commit
+}
+
+// Path has the location as the model spells it. So a variable that comes to name another table is found out, by the
+// table's id, and one that names the same table otherwise loads nothing twice.
+func (s *tableSource) Path() string { return Name(s.model.Stream) }
+
+func (s *tableSource) Close() {}
+
+func (s *tableSource) Next(ctx context.Context, text json.RawMessage) (*Delivery, error) {
+	var stored *tableState
+	if len(text) > 0 {
+		if err := json.Unmarshal(text, &stored); err != nil {
+			return nil, fmt.Errorf("the version in the last receipt cannot be read: %w", err)
+		}
+	}
+	d, err := s.follow(ctx, stored)
+	if delta.IsRefusal(err) || errors.Is(err, locate.ErrInvalid) {
+		err = lake.AsMistake(err)
+	}
+	return d, err
+}
+
+// startOver is the way forward when the rows that a model has loaded cannot be continued.
+const startOver = "to load the table as it is now, in place of what this model has loaded, set `on_change: reread`"
+
+func (s *tableSource) follow(ctx context.Context, stored *tableState) (*Delivery, error) {
+	if s.latest == nil || stored != nil && !s.continues(stored) { // as after a rival that saw a later version
+		if err := s.look(ctx); err != nil {
+			return nil, err
+		}
+	}
+	exists, rereads := s.latest != nil && s.latest.Exists(), s.OnChange == "reread"
+	switch {
+	case !exists && stored == nil:
+		return nil, nil
+	case !exists:
+		return Refusal("the table is gone, though its version %d was loaded", stored.Version), nil
+	case stored == nil || rereads && !s.continues(stored):
+		return s.whole()
+	case !s.continues(stored):
+		return Refusal("this is not the table whose version %d was loaded, but another or an older copy; %s",
+			stored.Version, startOver), nil
+	case stored.Version == s.latest.Version:
+		return nil, nil
+	}
+	switch err := s.readCommits(ctx, stored.Version+1); {
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+		return nil, err
+	case rereads && (err != nil || slices.ContainsFunc(s.commits, touchesRows)):
+		return s.whole()
+	case err != nil:
+		return Refusal("the table's log was cleaned up before all versions after %d were loaded; %s", stored.Version,
+			startOver), nil
+	}
+	return s.added(ctx)
+}
+
+func (s *tableSource) continues(stored *tableState) bool {
+	return stored.TableID == s.latest.Metadata.ID && stored.Version <= s.latest.Version
+}
+
+// look sets latest, unless the table's folder does not exist.
+func (s *tableSource) look(ctx context.Context) (err error) {
+	if s.table == nil && s.Table != "" {
+		s.table = s.home.Delta(s.Table)
+	} else if s.table == nil {
+		location, err := Expand(s.Location)
+		if err != nil {
+			return err
+		}
+		outside, err := locate.Lake(ctx, location, false)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		s.home, s.table = lake.New(outside, lake.Config{}), delta.Open(outside, "")
+	}
+	s.commits = nil
+	if s.latest, err = s.table.Latest(ctx); err != nil || s.latest.Exists() || s.Table == "" {
+		return err
+	}
+	if other, err := s.home.Snapshot(ctx, s.Table); err == nil && other.Version < 0 {
+		return Mistakef("table %s is plain Parquet, which has no versions to follow", s.Table)
+	}
+	return nil
+}
+
+// readCommits makes commits those from a version to the latest.
+func (s *tableSource) readCommits(ctx context.Context, from int64) error {
+	if len(s.commits) > 0 && s.commits[0].Version <= from {
+		s.commits = s.commits[from-s.commits[0].Version:]
+		return nil
+	}
+	var commits []*delta.Commit
+	for version := from; version <= s.latest.Version; version++ {
+		c, err := s.table.ReadCommit(ctx, version)
+		if err != nil {
+			return err
+		}
+		commits = append(commits, c)
+	}
+	s.commits = commits
+	return nil
+}
+
+// changesRows reports whether a commit takes rows out. Compaction takes out only files, and says so.
+func changesRows(c *delta.Commit) bool {
+	return slices.ContainsFunc(c.Remove, func(t delta.Tombstone) bool { return t.DataChange })
+}
+
+func newFiles(c *delta.Commit) []delta.File {
+	return slices.DeleteFunc(slices.Clone(c.Add), func(f delta.File) bool { return !f.DataChange })
+}
+
+func touchesRows(c *delta.Commit) bool { return changesRows(c) || len(newFiles(c)) > 0 }
+
+// replacesTable reports whether a commit may have given the table a schema that earlier files do not fit.
+func replacesTable(c *delta.Commit) bool { return c.Metadata != nil && changesRows(c) }
+
+// whole delivers the latest snapshot.
+func (s *tableSource) whole() (*Delivery, error) {
+	files, err := s.latest.Files()
+	if err != nil {
+		return nil, err
+	}
+	d, err := s.delivery(s.latest, files, lake.VersionRange{To: s.latest.Version})
+	if err == nil && s.OnChange == "reread" {
+		d.Replace, d.Bookmark = true, false
+	}
+	return d, err
+}
+
+// added delivers what the next commits add: as many whole ones as fit max_records, and at least one.
+func (s *tableSource) added(ctx context.Context) (*Delivery, error) {
+	var (
+		files   []delta.File
+		rows    int64
+		skipped []string
+		taken   int
+	)
+	for ; taken < len(s.commits); taken++ {
+		c := s.commits[taken]
+		if changesRows(c) {
+			if s.OnChange != "skip" || replacesTable(c) && len(files) > 0 {
+				break
+			}
+			skipped = append(skipped, describeCommit(c))
+			continue
+		}
+		added := newFiles(c)
+		for _, file := range added {
+			rows += max(file.Rows(), 0)
+		}
+		if len(files) > 0 && len(added) > 0 && rows > int64(s.model.Stream.MaxRecords) {
+			break
+		}
+		files = append(files, added...)
+	}
+	if taken == 0 {
+		return Refusal("version %s changes or deletes rows; to pass over such commits, with any rows that they add, set "+
+			"`on_change: skip`; %s", describeCommit(s.commits[0]), startOver), nil
+	}
+
+	// The latest schema makes nulls of the columns that older files lack, but only if it grew out of theirs.
+	versions, schema := lake.VersionRange{From: s.commits[0].Version, To: s.commits[taken-1].Version}, s.latest
+	if slices.ContainsFunc(s.commits[taken:], replacesTable) {
+		var err error
+		if schema, err = s.table.At(ctx, versions.To); errors.Is(err, store.ErrNotFound) {
+			return Refusal("the table's log no longer has the schema of version %d; %s", versions.To, startOver), nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	d, err := s.delivery(schema, files, versions)
+	if err == nil && len(skipped) > 0 {
+		d.Warnings = []string{"on_change: passed over what changes or deletes rows: version " + strings.Join(skipped, ", ")}
+	}
+	return d, err
+}
+
+func describeCommit(c *delta.Commit) string {
+	if c.Info.Operation == "" {
+		return fmt.Sprint(c.Version)
+	}
+	return fmt.Sprintf("%d (%s)", c.Version, c.Info.Operation)
+}
+
+func (s *tableSource) delivery(of *delta.Snapshot, files []delta.File, versions lake.VersionRange) (*Delivery, error) {
+	snapshot, err := lake.DeltaSnapshot(s.Path(), of, files)
+	if err != nil {
+		return nil, err
+	}
+	d := &Delivery{Bookmark: len(files) == 0}
+	for _, file := range files {
+		d.Size += file.Size
+	}
+	d.Version = fmt.Sprint(snapshot.Identity, versions)
+	d.Open = func(ctx context.Context) (lake.Records, error) {
+		request := feed.Request{Source: s.model.Source, Fields: s.model.Fields}
+		return vacuumable{s.home.TableRecords(ctx, snapshot, snapshot.Files, request)}, nil
+	}
+	d.State = func() (json.RawMessage, error) { return json.Marshal(tableState{snapshot.Identity, versions.To}) }
+	d.Range = func() *lake.Range { return &lake.Range{Versions: &versions} }
+	return d, nil
+}
+
+// vacuumable are records whose files may be gone for good, which no retry will mend.
+type vacuumable struct{ lake.Records }
+
+func (v vacuumable) Next(b *feed.Block) error {
+	err := v.Records.Next(b)
+	if errors.Is(err, store.ErrNotFound) {
+		return feed.Refuse("a file was vacuumed before it was loaded (%v); %s", err, startOver)
+	}
+	return err
 }

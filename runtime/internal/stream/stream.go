@@ -11,6 +11,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -48,11 +49,11 @@ type KafkaClient interface {
 	Open(model *impl.Model) (Source, error)
 }
 
-// Name names a stream as manifests do, once ${VAR} is replaced.
+// Name names a stream as manifests do, though they have a topic's name with ${VAR} replaced.
 func Name(s *impl.Stream) string {
 	switch {
 	case s.Delta != nil:
-		return "delta:" + s.Delta.Table + s.Delta.Location
+		return "delta:" + s.Delta.Table + strings.TrimRight(s.Delta.Location, "/")
 	case s.Kafka.EventHub:
 		return "eventhub:" + s.Kafka.Topic
 	}
@@ -131,7 +132,7 @@ func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan str
 
 func open(l *lake.Lake, model *impl.Model) (Source, error) {
 	if model.Stream.Delta != nil {
-		return openDelta(l, model)
+		return &tableSource{DeltaSource: model.Stream.Delta, model: model, home: l}, nil
 	}
 	client, ok := model.Stream.Kafka.Client.(KafkaClient)
 	if !ok {
@@ -158,6 +159,9 @@ func deliverNext(ctx context.Context, l *lake.Lake, model *impl.Model, source So
 		unchecked.Checks = slices.DeleteFunc(slices.Clone(model.Checks), func(c impl.Check) bool {
 			return c.Kind == impl.MinRows || c.Kind == impl.Fresh
 		})
+		if unchecked.Silver.Mode == "overwrite" {
+			unchecked.Silver.Mode = ""
+		}
 		d.Model = &unchecked
 	}
 	return l.Deliver(ctx, d.Input), true

@@ -27,7 +27,7 @@ func Watch(ctx context.Context, l *lake.Lake, interval time.Duration, afterRound
 
 	paused := pauses{interval: interval, byModel: map[*impl.Model]pause{}}
 	for ctx.Err() == nil {
-		l = l.Renewed()
+		l.ForgetSchemas()
 		err := l.Run(work, nil)
 		if err == nil && ctx.Err() == nil {
 			err = drainAll(work, l, slices.DeleteFunc(l.Streams(), paused.holds), ctx.Done(), paused.note)
