@@ -100,6 +100,9 @@ func (in *inference) openingNotes(m *Model, s *survey) []string {
 		notes = append(notes, fmt.Sprintf("%s will be rejected as malformed. The first is %s.",
 			counted(s.malformed, "record"), s.firstMalformed))
 	}
+	if s.malformed*2 > m.Records {
+		notes = append(notes, "That is most of them, so the load will fail the check max_rejected_percent.")
+	}
 	if s.root.overflowed {
 		notes = append(notes, fmt.Sprintf("Only the first %d keys have fields. To keep the others, set "+
 			"source.unknown_columns to rescue.", mostColumns))

@@ -122,8 +122,8 @@ func (s *survey) declare(n *node, c feed.Column) {
 
 // seeJSON takes in the value at text[start], which the source has verified, and returns its end.
 func (s *survey) seeJSON(n *node, text []byte, start int) (end int) {
-	switch opener := text[start]; {
-	case opener == '[':
+	switch text[start] {
+	case '[':
 		if n.arrays++; n.asText == "" {
 			w, element := jsontext.Walk(text, start, math.MaxInt), s.child(n, &n.element, "[]")
 			for w.Enter() {
@@ -131,7 +131,7 @@ func (s *survey) seeJSON(n *node, text []byte, start int) (end int) {
 			}
 			return w.Pos
 		}
-	case opener == '{':
+	case '{':
 		if n.objects++; n.asText == "" && n.isMap {
 			return s.seeMap(n, text, start)
 		} else if n.asText == "" {

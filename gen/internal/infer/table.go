@@ -26,6 +26,10 @@ func (in *inference) settleTable() error {
 		return nil
 	}
 	l := in.layouts[first]
+	if len(l.Columns) == 1 && in.source.Delimiter == "" && strings.ContainsAny(l.Columns[0], " ~^:¦") {
+		in.note("No usual delimiter was found, so each line is one value. If it has several, infer again with " +
+			"--source delimiter=TEXT.")
+	}
 	switch {
 	case !l.Header && len(in.source.Columns) > 0:
 		return nil
