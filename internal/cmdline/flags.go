@@ -3,6 +3,7 @@ package cmdline
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -22,4 +23,10 @@ func SuggestFlag(err error, flags *pflag.FlagSet) string {
 		typed = group
 	}
 	return nearmiss.DidYouMean("--"+typed, names)
+}
+
+// FlagUsages lists flags, less the "[=true|false]" that pflag shows after each switch.
+func FlagUsages(flags *pflag.FlagSet) string {
+	const noise = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsages(), noise, strings.Repeat(" ", len(noise)))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/gen/internal/scaffold"
+	"github.com/cupel-data/cupel/internal/cmdline"
 )
 
 const overviewEnd = `Examples:
@@ -30,9 +31,9 @@ func printOverview(w io.Writer, flags *pflag.FlagSet) error {
 	text.WriteString("modelgen compiles models, which describe feeds in YAML, into Go.\n\n")
 	fmt.Fprintf(&text, "Usage:\n  modelgen [COMMAND] [flags]\n\nCommands (%s is the default):\n", all[0].name)
 	for _, c := range all {
-		fmt.Fprintf(&text, "  %-22s %s\n", c.name+" "+c.operands, c.summary)
+		fmt.Fprintf(&text, "  %-24s %s\n", c.name+" "+c.operands, c.summary)
 	}
-	fmt.Fprintf(&text, "\nFlags of %s:\n%s\n%s", all[0].name, flags.FlagUsages(), overviewEnd)
+	fmt.Fprintf(&text, "\nFlags of %s:\n%s\n%s", all[0].name, cmdline.FlagUsages(flags), overviewEnd)
 	_, err := io.WriteString(w, text.String())
 	return err
 }
@@ -44,7 +45,7 @@ func (c command) printHelp(w io.Writer, flags *pflag.FlagSet) error {
 	if c.details != "" {
 		fmt.Fprintf(&text, "\n%s\n", c.details)
 	}
-	fmt.Fprintf(&text, "\nExamples:\n  %s\n\nFlags:\n%s", strings.Join(c.examples, "\n  "), flags.FlagUsages())
+	fmt.Fprintf(&text, "\nExamples:\n  %s\n\nFlags:\n%s", strings.Join(c.examples, "\n  "), cmdline.FlagUsages(flags))
 	_, err := io.WriteString(w, text.String())
 	return err
 }

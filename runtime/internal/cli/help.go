@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/internal/cmdline"
 )
 
 const overviewExamples = `Examples:
@@ -31,7 +33,7 @@ func printOverview(w io.Writer, shared *pflag.FlagSet) error {
 		fmt.Fprintf(&text, "  %-17s %s\n", c.name+" "+c.operands, c.summary)
 	}
 	fmt.Fprintf(&text, "\nShared flags:\n%s\n%s\n%s\n`process COMMAND --help` tells more.\n",
-		flagUsages(shared), overviewExamples, exitStatuses)
+		cmdline.FlagUsages(shared), overviewExamples, exitStatuses)
 	_, err := io.WriteString(w, text.String())
 	return err
 }
@@ -47,9 +49,9 @@ func (c command) printHelp(w io.Writer, own, shared *pflag.FlagSet) error {
 		fmt.Fprintf(&text, "\nExamples:\n  %s\n", strings.Join(c.examples, "\n  "))
 	}
 	if own.HasFlags() {
-		fmt.Fprintf(&text, "\nFlags:\n%s", flagUsages(own))
+		fmt.Fprintf(&text, "\nFlags:\n%s", cmdline.FlagUsages(own))
 	}
-	fmt.Fprintf(&text, "\nShared flags:\n%s", flagUsages(shared))
+	fmt.Fprintf(&text, "\nShared flags:\n%s", cmdline.FlagUsages(shared))
 	_, err := io.WriteString(w, text.String())
 	return err
 }
@@ -67,10 +69,4 @@ func printVersion(w io.Writer) error {
 	}
 	_, err := fmt.Fprintf(w, "process (Cupel %s, %s %s/%s)\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err
-}
-
-// flagUsages lists flags, less the "[=true|false]" that pflag shows after each switch.
-func flagUsages(flags *pflag.FlagSet) string {
-	const noise = "[=true|false]"
-	return strings.ReplaceAll(flags.FlagUsages(), noise, strings.Repeat(" ", len(noise)))
 }
