@@ -36,6 +36,8 @@ type deltaChange struct {
 	OtherSources bool `json:"replace_other_sources,omitempty"`
 	// Undo lists the earlier rows to take out.
 	Undo []share `json:"undo,omitempty"`
+	// UndoSource takes out all the earlier rows of Source.
+	UndoSource bool `json:"undo_source,omitempty"`
 	// Mends is the operation of a run that mends a delivery, and Earlier what that has loaded so far.
 	Mends   string  `json:"mends,omitempty"`
 	Earlier []share `json:"earlier,omitempty"`
@@ -199,7 +201,7 @@ func (l *Lake) planCommit(s *delta.Snapshot, c change) (p *commitPlan, err error
 	if p.commit, err = s.Begin("WRITE", l.now()); err != nil {
 		return nil, err
 	}
-	if p.Mode != mergeEvents && (p.Mode != "" || p.Mends != "" || len(p.Undo) > 0) {
+	if p.Mode != mergeEvents && (p.Mode != "" || p.Mends != "" || len(p.Undo) > 0 || p.UndoSource) {
 		if p.holdings, err = s.Holdings(); err != nil {
 			return nil, err
 		}
@@ -226,7 +228,7 @@ func (l *Lake) planCommit(s *delta.Snapshot, c change) (p *commitPlan, err error
 
 // drops says which of the table's rows the commit takes out.
 func (p *commitPlan) drops(h *delta.Holding, o delta.Origin) bool {
-	return p.undone[o.Run] || p.Mode == overwrite && p.Mends == "" ||
+	return p.undone[o.Run] || p.UndoSource && o.Source == p.Source || p.Mode == overwrite && p.Mends == "" ||
 		p.replaced[h.Partition] && (p.OtherSources || o.Source == p.Source)
 }
 

@@ -51,7 +51,10 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 	}
 
 	if isDelta(r.model) {
-		return v, l.gateDelta(ctx, r, v.load(head, chunks, false, nil), head, replaces)
+		if err := l.gateDelta(ctx, r, v.load(head, chunks, false, nil), head, replaces); err != nil {
+			return nil, err
+		}
+		return v, l.gateQuarantine(ctx, r, v, chunks, replaces)
 	}
 	if v.Manifest.Metrics.Loaded > 0 {
 		if err := l.evolveSchema(ctx, r.model); err != nil {
@@ -64,7 +67,7 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 			return nil, err
 		}
 	}
-	return v.load(head, chunks, replaces, replaced), nil
+	return v, l.gateQuarantine(ctx, r, v.load(head, chunks, replaces, replaced), chunks, replaces)
 }
 
 // headBefore returns the last receipt of the run's path, having made sure that the run's source is newer than all

@@ -62,9 +62,10 @@ type chunkMetadata struct {
 	Metrics         metrics.Metrics `json:"metrics"`
 
 	// Contents has an entry for each of OutputFiles.
-	Contents   []contents `json:"contents"`
-	ErrorBytes int64      `json:"error_bytes,omitempty"`
-	Keys       string     `json:"keys_s3_path,omitempty"`
+	Contents    []contents       `json:"contents"`
+	ErrorBytes  int64            `json:"error_bytes,omitempty"`
+	Keys        string           `json:"keys_s3_path,omitempty"`
+	Quarantined *quarantinedFile `json:"quarantined,omitempty"`
 	// Repeats has an entry for each check. See leavesKeysToGate.
 	Repeats []int64 `json:"repeats,omitempty"`
 	Fatal   string  `json:"fatal,omitempty"`
@@ -86,6 +87,9 @@ func (c *chunkMetadata) files() []string {
 		if key != "" {
 			keys = append(keys, key)
 		}
+	}
+	if c.Quarantined != nil {
+		keys = append(keys, c.Quarantined.Key)
 	}
 	return keys
 }
@@ -124,6 +128,8 @@ func (a *attempt) key(id pipeline.FileID) string {
 		return a.plan.Dir.rawKey(id.Chunk)
 	case pipeline.Errors:
 		return fmt.Sprintf("%s%s-chunk_%d_errors.parquet", a.plan.Dir, a.token, id.Chunk)
+	case pipeline.Quarantined:
+		return fmt.Sprintf("%s%s-chunk_%d_quarantined.parquet", a.plan.Dir, a.token, id.Chunk)
 	case pipeline.Keys:
 		return fmt.Sprintf("%s%s-chunk_%d_keys", a.plan.Dir, a.token, id.Chunk)
 	default:
@@ -167,6 +173,9 @@ func (a *attempt) Done(chunk pipeline.Chunk) error {
 			done.Errors, done.ErrorBytes = key, file.Bytes
 		case pipeline.Keys:
 			done.Keys = key
+		case pipeline.Quarantined:
+			stats := fmt.Sprintf(`{"numRecords":%d}`, file.Rows)
+			done.Quarantined = &quarantinedFile{key, contents{Rows: file.Rows, Bytes: file.Bytes, Stats: stats}}
 		case pipeline.Data:
 			done.OutputProcessed = cmp.Or(done.OutputProcessed, key)
 			done.OutputFiles = append(done.OutputFiles, key)

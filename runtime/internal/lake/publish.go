@@ -31,6 +31,11 @@ type dataFile struct {
 
 // publish is step 6. It may be done any number of times, by several workers at once. It returns the run's manifest.
 func (l *Lake) publish(ctx context.Context, v *verdict) (*Manifest, error) {
+	if v.Quarantine != nil {
+		if _, err := l.commit(ctx, v.runName, *v.Quarantine); err != nil {
+			return nil, err
+		}
+	}
 	switch c := v.Change; c.Format {
 	case "":
 		return v.Manifest, nil

@@ -105,5 +105,6 @@ func (l *Lake) claim(ctx context.Context, v *verdict) (*verdict, error) {
 	}
 	lost, manifest := *v, v.Manifest.asDuplicateOf(holder.LoadedBy)
 	lost.Outcome, lost.Manifest, lost.Change, lost.Errors = Duplicate, &manifest, change{}, nil
+	lost.Quarantine = nil
 	return &lost, nil
 }

@@ -43,6 +43,10 @@ func (l *Lake) unload(ctx context.Context, m *mending, dryRun bool) Result {
 	if err != nil {
 		return Result{Err: err}
 	}
+	quarantine, err := l.quarantineRemoval(ctx, m)
+	if err != nil {
+		return Result{Err: err}
+	}
 	if dryRun {
 		r := &run{opening: opening{Source: d, Started: l.now()}, model: model}
 		return Result{Manifest: m.foresee(r.newVerdict(&plan{}), nil)}
@@ -50,7 +54,7 @@ func (l *Lake) unload(ctx context.Context, m *mending, dryRun bool) Result {
 	// There are no records to work on or to judge. The gate is the claim, which only the next receipt can win.
 	return l.follow(ctx, model, d, m.ledger.head.Number, func(r *run) Result {
 		v := r.newVerdict(&plan{})
-		v.Claim, v.Change = v.receiptAfter(m.ledger.head), removal
+		v.Claim, v.Change, v.Quarantine = v.receiptAfter(m.ledger.head), removal, quarantine
 		m.amend(v)
 		v, err := l.decide(ctx, v)
 		if err != nil {

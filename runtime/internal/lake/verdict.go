@@ -20,6 +20,8 @@ type verdict struct {
 	// Claim is the receipt to create. A run that leaves the path's history as it was has none.
 	Claim  *receipt `json:"claim,omitempty"`
 	Change change   `json:"change,omitzero"`
+	// Quarantine is the change to the model's quarantine table, if any.
+	Quarantine *change `json:"quarantine,omitempty"`
 
 	Manifest *Manifest `json:"manifest,omitempty"`
 	Errors   []staged  `json:"errors,omitempty"`

@@ -68,10 +68,11 @@ type Role uint8
 
 // The roles.
 const (
-	Data   Role = iota // silver rows of one partition
-	Errors             // rejected records
-	Keys               // keys of unique checks
-	Raw                // row and raw, from Cut
+	Data        Role = iota // silver rows of one partition
+	Errors                  // rejected records
+	Keys                    // keys of unique checks
+	Raw                     // row and raw, from Cut
+	Quarantined             // rejected records, as rows of the quarantine table
 	roles
 )
 

@@ -35,6 +35,11 @@ func newLayout(model *impl.Model) (*layout, error) {
 	if l.schemas[Errors], err = errorsSchema(); err != nil {
 		return nil, err
 	}
+	if q := QuarantineModel(model); q != nil {
+		if l.schemas[Quarantined], err = parquetw.NewSchema(q.Schema().Fields(), q.Silver.Compression); err != nil {
+			return nil, err
+		}
+	}
 	l.schemas[Raw], err = rawSchema()
 	return l, err
 }

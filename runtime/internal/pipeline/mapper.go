@@ -21,6 +21,7 @@ type mapper struct {
 	vectors     []*column.Vector // the stored ones
 	partitioner *partitioner
 	rejects     *rejects
+	quarantine  *quarantine        // or nil
 	keyVectors  [][]*column.Vector // for each unique check
 
 	keys    []unique.Key // for each record, one for each unique check
@@ -33,6 +34,7 @@ func newMapper(r *run) *mapper {
 	m := &mapper{packing: packing{run: r}, batch: impl.NewBatch(r.Model, r.Delivery), rejects: newRejects()}
 	m.vectors = pick(m.batch.Vectors, r.stored)
 	m.partitioner = newPartitioner(&r.Model.Silver, pick(m.batch.Vectors, fieldIndices(r.Model, r.Model.Silver.PartitionBy)))
+	m.quarantine = newQuarantine(r.Model, m.batch, m.rejects)
 	m.rules = slices.Concat(r.Model.Rules, m.partitioner.rules())
 	m.counts = make([]int64, len(m.rules))
 	if r.Seen != nil || r.KeepKeys {
@@ -163,6 +165,9 @@ func (m *mapper) packViolations(p *parcel, b *feed.Block, violations []impl.Viol
 	clear(m.counts)
 	m.rows = parquetw.Ascending(m.rows, m.rejects.len())
 	m.copyRows(p, errorFile, m.rejects.vectors, m.rows)
+	if m.quarantine != nil {
+		m.copyRows(p, quarantineFile, m.quarantine.gather(m.batch, violations, m.rejects), m.rows)
+	}
 }
 
 func describeFatal(b *feed.Block, row int, violations []impl.Violation, rules []impl.Rule) string {

@@ -49,15 +49,8 @@ type rejects struct {
 }
 
 func newRejects() *rejects {
-	text := column.Type{Kind: column.String}
-	violation := column.Type{Kind: column.Struct, Members: []column.Member{{Type: text}, {Type: text}, {Type: text}, {Type: text}}}
-	r := &rejects{
-		sourceFile: column.NewVector(text),
-		row:        column.NewVector(column.Type{Kind: column.Int64}),
-		raw:        column.NewVector(text),
-		list:       column.NewVector(column.Type{Kind: column.List, Elem: &violation}),
-	}
-	r.vectors = []*column.Vector{r.sourceFile, r.row, r.raw, r.list}
+	r := &rejects{vectors: column.NewVector(rejectionType).Children}
+	r.sourceFile, r.row, r.raw, r.list = r.vectors[0], r.vectors[1], r.vectors[2], r.vectors[3]
 	members := r.list.Children[0].Children
 	r.rule, r.field, r.value, r.message = members[0], members[1], members[2], members[3]
 	return r

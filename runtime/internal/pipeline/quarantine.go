@@ -1,0 +1,114 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/parquetw"
+)
+
+// rejectionType is a row of an error file, as one value.
+var rejectionType = func() column.Type {
+	text := column.Type{Kind: column.String}
+	violation := column.Type{Kind: column.Struct, Members: []column.Member{
+		{Name: "rule", Type: text}, {Name: "field", Type: text}, {Name: "value", Type: text}, {Name: "message", Type: text},
+	}}
+	return column.Type{Kind: column.Struct, Members: []column.Member{
+		{Name: "source_file", Type: text}, {Name: "row", Type: column.Type{Kind: column.Int64}}, {Name: "raw", Type: text},
+		{Name: "errors", Type: column.Type{Kind: column.List, Elem: &violation}},
+	}}
+}()
+
+// quarantined returns the positions of the fields that a quarantine table has. A change event is kept whole.
+func quarantined(model *impl.Model) (indices []int) {
+	merge := model.Silver.Merge
+	for i, f := range model.Fields {
+		if !f.Omit || merge != nil && f.Name != merge.Deletes && f.Name != merge.Truncates {
+			indices = append(indices, i)
+		}
+	}
+	return indices
+}
+
+// QuarantineModel describes a model's quarantine table, as if it were the table of a model that maps nothing. It
+// returns nil if there is none.
+func QuarantineModel(model *impl.Model) *impl.Model {
+	if model.QuarantineTable == "" {
+		return nil
+	}
+	q := &impl.Model{
+		Name: model.Name, Fingerprint: model.Fingerprint,
+		Silver: impl.Silver{Table: model.QuarantineTable, Format: "delta", Compression: model.Silver.Compression},
+	}
+	var fields []arrow.Field
+	for _, f := range append(pick(model.Fields, quarantined(model)), impl.Field{Name: "_rejection", Type: rejectionType}) {
+		q.Fields = append(q.Fields, nullable(f.Name, f.Type))
+		fields = append(fields, arrow.Field{Name: f.Name, Type: parquetw.ArrowType(f.Type), Nullable: true})
+	}
+	schema := arrow.NewSchema(fields, nil)
+	q.Schema = func() *arrow.Schema { return schema }
+	return q
+}
+
+func nullable(name string, t column.Type) impl.Field {
+	f := impl.Field{Name: name, Type: t}
+	for t.Elem != nil {
+		t = *t.Elem
+	}
+	for _, member := range t.Members {
+		f.Members = append(f.Members, nullable(member.Name, member.Type))
+	}
+	return f
+}
+
+var quarantineFile = &destination{role: Quarantined}
+
+// quarantine builds the rows of a quarantine table: the values of rejected records, beside their rows of the error file.
+type quarantine struct {
+	from []*column.Vector
+	// vectors has one more than from: the rejection.
+	vectors []*column.Vector
+}
+
+func newQuarantine(model *impl.Model, batch *impl.Batch, r *rejects) *quarantine {
+	if model.QuarantineTable == "" {
+		return nil
+	}
+	q := &quarantine{from: pick(batch.Vectors, quarantined(model))}
+	for _, v := range q.from {
+		q.vectors = append(q.vectors, column.NewVector(v.Type))
+	}
+	q.vectors = append(q.vectors, &column.Vector{Type: rejectionType, Children: r.vectors})
+	return q
+}
+
+// gather returns the vectors for the rejected among these violations' records, which r has been given.
+func (q *quarantine) gather(batch *impl.Batch, violations []impl.Violation, r *rejects) []*column.Vector {
+	for i, from := range q.from {
+		q.vectors[i].Reset()
+		for row := range byRow(violations) {
+			if batch.Fates[row] >= impl.Rejected {
+				q.vectors[i].AppendRow(from, row)
+			}
+		}
+	}
+	// An error file requires these, and so has not marked them as present.
+	for _, v := range []*column.Vector{q.vectors[len(q.from)], r.sourceFile, r.row, r.raw, r.list} {
+		v.Valid = present(v.Valid, r.len())
+	}
+	for _, v := range []*column.Vector{r.list.Children[0], r.rule, r.message} {
+		v.Valid = present(v.Valid, len(r.rule.Strings))
+	}
+	return q.vectors
+}
+
+func present(valid []bool, n int) []bool {
+	valid = slices.Grow(valid[:0], n)[:n]
+	for i := range valid {
+		valid[i] = true
+	}
+	return valid
+}
