@@ -16,6 +16,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -205,6 +206,26 @@ func roundTrip[T any, P impl.Struct[T]](t *testing.T, model string) {
 		if !slices.Contains(read, line) {
 			t.Errorf("%s: the table has %s, which was not read", model, line)
 		}
+	}
+}
+
+func TestTableReadsOnlyTheLiveFilesOfADeltaTable(t *testing.T) {
+	model := *impl.ModelOf[generated.Orders]()
+	model.Silver.Format, model.Silver.Mode = "delta", "overwrite"
+	files, lake := newLake(t, map[string]string{"a.csv": someOrders, "b.csv": "id,region,amount\n9,west,1\n"}), newLake(t, nil)
+	for _, name := range []string{"a.csv", "b.csv"} {
+		options := runtime.Options{Lake: lake, Model: "orders", Files: []string{filepath.Join(files, "bronze", name)}}
+		now := time.Now() // since deliveries overwrite in the order of their times
+		if err := os.Chtimes(options.Files[0], now, now); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := runtime.Run(t.Context(), runtime.NewRegistry(&model), options); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got, _, err := collect(t, runtime.Table[generated.Orders](t.Context(), lake))
+	if want := []generated.Orders{{ID: 9, Region: record.Some("west"), Amount: record.Some[int64](1)}}; !slices.Equal(got, want) || err != nil {
+		t.Errorf("got %v, %v", got, err)
 	}
 }
 

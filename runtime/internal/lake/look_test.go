@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // look does all that the commands which only read do, and sees that it writes nothing.
-func (w *world) look() (overview *lake.Overview) {
+func (w *world) look() (overview *lake.Overview, page string) {
 	w.t.Helper()
 	w.must(w.writesNothing(func(w *world) outcome {
 		return w.command(func(ctx context.Context, l *lake.Lake) (err error) {
@@ -26,11 +27,11 @@ func (w *world) look() (overview *lake.Overview) {
 					return err
 				}
 			}
-			_, err = report.Page(ctx, l, report.Request{Models: registry.New(w.models...), Runs: overview.Recent, Now: time.Now()})
+			page, err = report.Page(ctx, l, report.Request{Models: registry.New(w.models...), Runs: overview.Recent, Now: time.Now()})
 			return err
 		})
 	}).err)
-	return overview
+	return overview, page
 }
 
 // Wherever a load stops, the file is in sight.
@@ -47,7 +48,7 @@ func TestAnInterruptedLoadIsShown(t *testing.T) {
 			}
 			return nil
 		})).run()
-		o := w.look()
+		o, _ := w.look()
 		if len(o.Waiting)+len(o.Open) > 1 || len(o.Waiting)+len(o.Open)+len(o.Recent) == 0 || len(o.Failed) > 0 {
 			t.Fatalf("stopped at operation %d: %+v", n, o)
 		}
@@ -66,15 +67,24 @@ func TestAFailureIsShownHoweverOldUntilItIsMended(t *testing.T) {
 	}
 	mendedEarly := w.fork()
 	fillers("x")
-	if o := w.look(); len(o.Failed) != 1 || o.Failed[0].RunID != failed || len(o.Recent) != 10 {
+	if o, _ := w.look(); len(o.Failed) != 1 || o.Failed[0].RunID != failed || len(o.Recent) != 10 {
 		t.Errorf("got %d failed and %d recent runs", len(o.Failed), len(o.Recent))
 	}
 
 	w = mendedEarly
 	w.deliver(inboxFile, orders(1))
 	fillers("y")
-	if o := w.look(); len(o.Failed) != 0 {
+	if o, _ := w.look(); len(o.Failed) != 0 {
 		t.Errorf("run %s is still shown", o.Failed[0].RunID)
+	}
+}
+
+func TestAPageShowsTheRowsOfADeltaTable(t *testing.T) {
+	w := newWorld(t)
+	w.models[0].Silver.Format = "delta"
+	w.deliver(inboxFile, orders(4242, 3))
+	if _, page := w.look(); !strings.Contains(page, "Examples of loaded rows") || !strings.Contains(page, "<code>even</code>") {
+		t.Error("the page has no example")
 	}
 }
 
