@@ -23,7 +23,7 @@ type scenario struct {
 }
 
 func scenarios() []scenario {
-	return slices.Concat(peerScenarios, stressScenarios, inferScenarios, lakeScenarios, kafkaScenarios)
+	return slices.Concat(peerScenarios, stressScenarios, inferScenarios, lakeScenarios, kafkaScenarios, jobScenarios)
 }
 
 func main() {

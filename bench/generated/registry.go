@@ -16,6 +16,11 @@ func Registry() runtime.Registry {
 		new(benchNarrowModel),
 		new(benchRulesModel),
 		new(benchTaxiModel),
+		new(benchTrackModel),
+		new(benchVesselsDuckdbModel),
+		new(benchVesselsGoModel),
+		new(benchVesselsPandasModel),
+		new(benchVesselsPolarsModel),
 		new(benchWideModel),
 	)
 }

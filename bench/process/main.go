@@ -4,8 +4,8 @@ package main
 //go:generate go run ../../cmd/modelgen --models ../models --out ../generated
 
 import (
-	"github.com/cupel-data/cupel/bench/generated"
+	"github.com/cupel-data/cupel/bench/generated/jobs"
 	"github.com/cupel-data/cupel/runtime"
 )
 
-func main() { runtime.Main(generated.Registry()) }
+func main() { runtime.Main(jobs.Registry()) }

@@ -1,4 +1,4 @@
-"""Drain a Cupel lake's inbox on Airflow 3, with one mapped task for each file or chunk.
+"""Drain a Cupel lake's inbox on Airflow 3 and run its jobs, with a mapped task for each piece of work.
 
 Every worker needs the `process` binary, on PATH or named by CUPEL_PROCESS, and the same
 CUPEL_LAKE. See docs/airflow.md.
@@ -16,7 +16,7 @@ from typing import Any
 from airflow.exceptions import AirflowFailException
 from airflow.sdk import DAG, task
 
-STAGES = ("chunk", "bronze", "load")
+STAGES = ("chunk", "bronze", "load", "jobs")
 
 # Airflow's default max_map_length. Further tasks wait for the next DAG run.
 MAX_TASKS = 1024

@@ -36,7 +36,7 @@ func TestDAG(t *testing.T) {
 	airflow, python := testenv.Program(t, "airflow"), testenv.Python(t)
 	dir := t.TempDir()
 	lake, process := filepath.Join(dir, "lake"), filepath.Join(dir, "process")
-	testenv.Output(t, "go", "build", "-o", process+".real", filepath.Join(testenv.Root(), "cmd", "process"))
+	testenv.Output(t, "go", "build", "-o", process+".real", filepath.Join(testenv.Root(), "examples", "jobs", "process"))
 	writeFile(t, process, flaky)
 
 	const rows, chunkSize = 25, 10
@@ -59,6 +59,7 @@ func TestDAG(t *testing.T) {
 		cmd.Env = []string{
 			"PATH=" + filepath.Dir(airflow) + ":" + os.Getenv("PATH"), "HOME=" + dir, "PYTHONDONTWRITEBYTECODE=1",
 			"AIRFLOW_HOME=" + dir, "AIRFLOW__CORE__DAGS_FOLDER=" + dags, "AIRFLOW__CORE__LOAD_EXAMPLES=false",
+			"CUPEL_DUCKDB=" + testenv.Program(t, "duckdb"),
 			"CUPEL_PROCESS=" + process, "CUPEL_LAKE=" + lake, fmt.Sprint("DEFAULT_CHUNK_SIZE=", chunkSize),
 		}
 		if out, err := cmd.CombinedOutput(); (err == nil) != wantSuccess {
@@ -79,6 +80,7 @@ func TestDAG(t *testing.T) {
 		"bronze success, try 1: 2", "bronze success, try 2: 1",
 		"chunk failed, try 1: 1", "chunk success, try 1: 1",
 		"fail_run failed, try 1: 1",
+		"jobs success, try 1: 1",
 		"load success, try 1: 1",
 	)
 	for pattern, want := range map[string]int{
@@ -88,16 +90,18 @@ func TestDAG(t *testing.T) {
 			t.Errorf("%s matches %q, want %d", pattern, found, want)
 		}
 	}
-	type counts struct{ Loaded, Vessels, Rejected int }
+	type counts struct{ Loaded, Vessels, Rejected, Days int }
 	got := testenv.DuckDB[counts](t, fmt.Sprintf(`SELECT count(*) AS loaded, count(DISTINCT mmsi) AS vessels,
-		(SELECT count(*) FROM '%[1]s/archived_bronze/*/*/errors/*.parquet') AS rejected
+		(SELECT count(*) FROM '%[1]s/archived_bronze/*/*/errors/*.parquet') AS rejected,
+		(SELECT count(*) FROM '%[1]s/silver/vessel_days/*/*.parquet') AS days
 		FROM '%[1]s/silver/ais/**/*.parquet'`, lake))
-	if want := (counts{rows, rows, 1}); got[0] != want {
+	if want := (counts{rows, rows, 1, rows}); got[0] != want {
 		t.Errorf("got %+v, want %+v", got[0], want)
 	}
 
 	run(true, "dags", "test", "cupel")
-	wantTasks("bronze skipped, try 0: 1", "chunk skipped, try 0: 1", "fail_run skipped, try 0: 1", "load skipped, try 0: 1")
+	wantTasks("bronze skipped, try 0: 1", "chunk skipped, try 0: 1", "fail_run skipped, try 0: 1",
+		"jobs skipped, try 0: 1", "load skipped, try 0: 1")
 }
 
 func writeFile(t *testing.T, path, text string) {

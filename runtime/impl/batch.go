@@ -51,6 +51,8 @@ type Batch struct {
 
 	// fromStruct is set while the values are a struct's, which has no delivery behind it.
 	fromStruct bool
+	// stored is set while they are a table's, which the filters have passed already.
+	stored bool
 	// beyondStruct is set when a record has a fault that a struct of its values would not show.
 	beyondStruct bool
 

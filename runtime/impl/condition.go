@@ -24,7 +24,9 @@ func (b *Batch) Rule(name string, reads ...*Column) Condition {
 // Where starts a filter that reads the given columns.
 func (b *Batch) Where(reads ...*Column) Condition {
 	c := b.Rule(whereRule, reads...)
-	c.isFilter = true
+	if c.isFilter = true; b.stored {
+		c.Skips = nil
+	}
 	return c
 }
 

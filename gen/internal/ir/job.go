@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/deltaprops"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -58,6 +59,11 @@ func (r *resolver) jobDefaults() {
 	r.spec.Source.UnknownColumns.Value = cmp.Or(r.spec.Source.UnknownColumns.Value, "warn")
 	if !silver.Format.IsSet() {
 		silver.Format = text("delta")
+	}
+	for _, p := range silver.Properties.Items {
+		if job.Incremental == "window" && deltaprops.IsOn(map[string]string{p.Key.Value: p.Value.Value}, deltaprops.AppendOnly) {
+			r.Add(p.Key.Pos, "mode: window replaces rows, which the property %s forbids", deltaprops.AppendOnly)
+		}
 	}
 	switch delta := silver.Format.Value == "delta"; {
 	case s.Incremental.IsSet() && silver.Mode.IsSet() && silver.Mode.Value != job.Incremental:

@@ -33,6 +33,8 @@ var commands = []command{
 	chunkCommand,
 	bronzeCommand,
 	loadCommand,
+	jobsCommand,
+	testCommand,
 	tasksCommand,
 	taskCommand,
 	modelsCommand,

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/internal/cmdline"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -32,7 +31,7 @@ var completionCommand = command{
 
 func (in *invocation) program() cmdline.Program {
 	scratch := &invocation{models: in.models} // since declaring a flag resets its value
-	p := cmdline.Program{Name: "process", Flags: scratch.sharedFlags(), Values: map[string][]string{"stage": lake.Stages}}
+	p := cmdline.Program{Name: "process", Flags: scratch.sharedFlags(), Values: map[string][]string{"stage": allStages}}
 	for _, model := range registry.Models(in.models) {
 		p.Values["model"] = append(p.Values["model"], model.Name)
 		if !slices.Contains(p.Values["group"], model.Group) {

@@ -26,7 +26,7 @@ func readAll(t *testing.T, pattern string) string {
 }
 
 func TestEveryCommandHasExamplesDocsAndAScript(t *testing.T) {
-	docs, scripts := readAll(t, filepath.Join(testenv.Root(), "docs", "*.md")), readAll(t, "testdata/script/*.txtar")
+	docs, scripts := readAll(t, filepath.Join(testenv.Root(), "docs", "*.md")), readAll(t, "../*/testdata/script/*.txtar")
 	for _, c := range commands {
 		if len(c.examples) == 0 {
 			t.Errorf("%s has no example", c.name)

@@ -25,6 +25,7 @@ type options struct {
 	help, version                 bool
 
 	model, group string
+	sparkMaster  string
 	minAge       time.Duration
 	shard        lake.Shard
 }

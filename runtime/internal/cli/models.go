@@ -22,7 +22,13 @@ var modelsCommand = command{
 	examples: []string{"process models", "process models --model orders", "process models --group sales --json"},
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
 		in.modelFlags(flags)
-		return func(context.Context, []string) error { return in.listModels() }
+		graph := flags.Bool("graph", false, "draw the models, jobs and tables as a Mermaid flowchart")
+		return func(context.Context, []string) error {
+			if *graph {
+				return in.drawModels()
+			}
+			return in.listModels()
+		}
 	},
 }
 
@@ -77,6 +83,9 @@ func describeModel(m *impl.Model) modelEntry {
 func inputOf(m *impl.Model) string {
 	if m.Stream != nil {
 		return stream.Name(m.Stream)
+	}
+	if m.Job != nil {
+		return jobInput(m.Job)
 	}
 	return strings.Join(m.Match, ", ")
 }

@@ -17,15 +17,24 @@ var taskCommand = command{
 	examples: []string{`process task '{"stage":"chunk","model":"orders","file":"bronze/orders/a.csv"}'`},
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
 		in.minAgeFlag(flags)
+		in.sparkFlag(flags)
 		return func(ctx context.Context, operands []string) error {
 			if len(operands) != 1 {
 				return usagef("task takes one line of `process tasks`, quoted as one argument")
 			}
-			var task lake.Task
+			var task struct {
+				lake.Task
+				Jobs []string `json:"jobs"`
+			}
 			if err := json.Unmarshal([]byte(operands[0]), &task); err != nil {
 				return usagef("the task is not a line of `process tasks`: %w", err)
 			}
-			return in.withLake(ctx, nil, func(l *lake.Lake) error { return l.Do(ctx, task) })
+			if task.Stage == stageJobs && len(task.Jobs) == 0 {
+				return usagef("the task names no jobs; take tasks from `process tasks`")
+			} else if task.Stage == stageJobs {
+				return in.runJobs(ctx, task.Jobs, false, false)
+			}
+			return in.withLake(ctx, nil, func(l *lake.Lake) error { return l.Do(ctx, task.Task) })
 		}
 	},
 }

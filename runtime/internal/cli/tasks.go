@@ -16,13 +16,13 @@ var tasksCommand = command{
 	details:  "Nothing is written. A stage's tasks appear as those of the stage before it are done.",
 	examples: []string{`process tasks --stage bronze | xargs -d '\n' -r -n 1 -P 4 process task`},
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
-		stages := lake.Stages
-		flags.Func("stage", "only stage `S`: chunk, bronze or load", func(stage string) error {
+		stages := allStages
+		flags.Func("stage", "only stage `S`: chunk, bronze, load or jobs", func(stage string) error {
 			if slices.Contains(bronzeCommand.aliases, stage) {
 				stage = lake.StageBronze
 			}
-			if !slices.Contains(lake.Stages, stage) {
-				return usagef("the stages are %s", strings.Join(lake.Stages, ", "))
+			if !slices.Contains(allStages, stage) {
+				return usagef("the stages are %s", strings.Join(allStages, ", "))
 			}
 			stages = []string{stage}
 			return nil
@@ -40,6 +40,9 @@ func (in *invocation) listTasks(ctx context.Context, stages []string) error {
 		return err
 	}
 	for _, stage := range stages {
+		if stage == stageJobs {
+			return r.listJobTasks(ctx, l) // which is the last
+		}
 		tasks, err := l.Tasks(ctx, stage)
 		if err != nil {
 			return err

@@ -34,6 +34,8 @@ type deltaChange struct {
 	Source string `json:"source"`
 	// OtherSources is the model's replace_other_sources.
 	OtherSources bool `json:"replace_other_sources,omitempty"`
+	// Partitions are replaced beside those that get rows: they are a job's window.
+	Partitions []string `json:"partitions,omitempty"`
 	// Undo lists the earlier rows to take out.
 	Undo []share `json:"undo,omitempty"`
 	// UndoSource takes out all the earlier rows of Source.
@@ -92,6 +94,9 @@ func (l *Lake) gateDelta(ctx context.Context, r *run, v *verdict, head receipt, 
 	d := &deltaChange{
 		Mode: silver.Mode, Definition: definitionOf(r.model), Compression: silver.Compression, Afresh: startsAfresh(r.model),
 		Source: r.History.ID, OtherSources: silver.ReplaceOtherSources, Merge: merge.SpecOf(r.model),
+	}
+	if r.supplier != nil {
+		d.Partitions = r.supplier.partitions
 	}
 	v.Change.Format, v.Change.Delta = deltaFormat, d
 	switch m := r.mending(); {
@@ -216,6 +221,9 @@ func (l *Lake) planCommit(s *delta.Snapshot, c change) (p *commitPlan, err error
 	case p.Mode == replacePartitions:
 		for _, file := range p.add {
 			p.replaced[file.Partition] = true
+		}
+		for _, partition := range p.Partitions {
+			p.replaced[partition] = true
 		}
 	}
 	if p.Definition != nil {

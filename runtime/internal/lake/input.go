@@ -92,6 +92,8 @@ type supplier struct {
 	covers   func() *Range
 	warnings []string
 	replaces bool
+	// partitions are a Derived's.
+	partitions []string
 	// mending is set for a replay or a reload.
 	mending *mending
 }

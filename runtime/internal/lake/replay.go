@@ -50,6 +50,9 @@ func (l *Lake) replayable(named *Manifest, g *ledger) (*impl.Model, *holding, er
 			named.RunID, h.runs[0].ID)
 	case !known:
 		return nil, nil, mistakef("this program has no model %s", named.DataSource)
+	case model.Job != nil:
+		return nil, nil, mistakef("run %s is of a job, whose rows are made afresh instead: mend the model or the code, and "+
+			"run `process jobs %s`", named.RunID, model.Name)
 	case model.Silver.Table != named.Table:
 		return nil, nil, mistakef("run %s loaded table %s, but model %s now writes to %s; load the whole file there "+
 			"with `process run`", named.RunID, named.Table, model.Name, model.Silver.Table)

@@ -22,6 +22,9 @@ func ParseShard(text string) (Shard, error) {
 	return Shard{Index: index, Count: count}, nil
 }
 
+// Owns reports whether a named piece of work is in this share.
+func (s Shard) Owns(name string) bool { return s.owns(name, 0) }
+
 // owns goes by name and not by place in a listing, since shards list at different times. The offset deals a run's
 // chunks out in turn.
 func (s Shard) owns(name string, offset int) bool {

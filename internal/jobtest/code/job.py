@@ -1,0 +1,1 @@
+"""Tests bring their own code."""

@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/jobs"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+)
+
+var jobsCommand = command{
+	name:     "jobs",
+	operands: "[NAME...]",
+	summary:  "make tables from other tables",
+	details: `Jobs run in the order of their dependencies. One whose inputs and code are unchanged is skipped, as is one that
+reads the table of a job that failed. CUPEL_DUCKDB and CUPEL_PYTHON name the programs that run them.`,
+	examples: []string{"process jobs", "process jobs --dry-run", "process jobs daily_sales --force"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		in.modelFlags(flags)
+		force := flags.Bool("force", false, "run jobs that are up to date too")
+		dryRun := flags.Bool("dry-run", false, "show the plan, and run nothing")
+		in.sparkFlag(flags)
+		return func(ctx context.Context, names []string) error { return in.runJobs(ctx, names, *force, *dryRun) }
+	},
+}
+
+// stageJobs follows the lake's own stages.
+const stageJobs = "jobs"
+
+var allStages = append(slices.Clone(lake.Stages), stageJobs)
+
+// jobsTask is a task of that stage: jobs that depend on one another, and on no other task.
+type jobsTask struct {
+	Stage string   `json:"stage"`
+	Jobs  []string `json:"jobs"`
+}
+
+// stepEntry is the JSON line of a job that is not run.
+type stepEntry struct {
+	DataSource string      `json:"data_source"`
+	Engine     string      `json:"engine"`
+	Status     jobs.Action `json:"status"`
+	Reason     string      `json:"reason"`
+}
+
+func (o *options) sparkFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&o.sparkMaster, "spark-master", "", "run Spark jobs on the master at `URL`, and not locally [$CUPEL_SPARK_MASTER]")
+}
+
+// chooseJobs returns the named jobs or, with no names, all that are selected, in the order in which they must run.
+func (in *invocation) chooseJobs(names []string) ([]*impl.Model, error) {
+	selection, err := in.selection()
+	if err != nil {
+		return nil, err
+	}
+	all := slices.DeleteFunc(jobs.Order(registry.Models(in.models)), func(m *impl.Model) bool { return selection.Excludes(m.Name) })
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(m *impl.Model) bool { return m.Name == name }) {
+			return nil, usagef("there is no job %q; the jobs are: %s", name, cmp.Or(strings.Join(namesOf(all), ", "), "(none)"))
+		}
+	}
+	return slices.DeleteFunc(all, func(m *impl.Model) bool { return len(names) > 0 && !slices.Contains(names, m.Name) }), nil
+}
+
+func namesOf(models []*impl.Model) (names []string) {
+	for _, model := range models {
+		names = append(names, model.Name)
+	}
+	return names
+}
+
+func (in *invocation) jobRunner(l *lake.Lake, force bool) *jobs.Runner {
+	return &jobs.Runner{
+		Lake: l, Models: registry.Models(in.models), Force: force, Workers: int(in.workers),
+		SparkMaster: cmp.Or(in.sparkMaster, os.Getenv("CUPEL_SPARK_MASTER")), Log: in.stderr,
+	}
+}
+
+func (in *invocation) runJobs(ctx context.Context, names []string, force, dryRun bool) error {
+	chosen, err := in.chooseJobs(names)
+	if err != nil {
+		return err
+	}
+	r := in.newReporter()
+	l, err := r.openLake(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if len(chosen) == 0 && !in.json {
+		r.print("nothing to do: no model has a job\n")
+	}
+	if dryRun {
+		steps, err := in.jobRunner(l, force).Plan(ctx, chosen)
+		for _, step := range steps {
+			r.step(step)
+		}
+		return err
+	}
+	// What a Go job prints is a log, and must not be taken for a result.
+	defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
+	os.Stdout = os.Stderr
+	return in.jobRunner(l, force).Run(ctx, chosen, r.step)
+}
+
+// step reports a job that is not run.
+func (r *reporter) step(s jobs.Step) {
+	if s.Action == jobs.Waiting && r.failOnWarn {
+		r.raise(statusFailed)
+	}
+	if r.json {
+		r.printJSON(stepEntry{s.Job.Name, s.Job.Job.Engine, s.Action, s.Reason})
+		return
+	}
+	verb := r.paint.Faint("skipped")
+	if s.Action == jobs.Due {
+		verb = r.paint.Strong("would run")
+	}
+	r.print(fmt.Sprintf("%s %s (%s): %s\n", verb, show(s.Job.Name), s.Job.Job.Engine, show(s.Reason)))
+}
+
+// listJobTasks prints a task for each chain of jobs that are due.
+func (r *reporter) listJobTasks(ctx context.Context, l *lake.Lake) error {
+	chosen, err := r.chooseJobs(nil)
+	if err != nil {
+		return err
+	}
+	for _, chain := range jobs.Chains(chosen) {
+		if !r.shard.Owns(chain[0].Name) {
+			continue
+		}
+		steps, err := r.jobRunner(l, false).Plan(ctx, chain)
+		if err != nil {
+			return err
+		}
+		task := jobsTask{Stage: stageJobs}
+		for _, step := range steps {
+			if step.Action == jobs.Due {
+				task.Jobs = append(task.Jobs, step.Job.Name)
+			}
+		}
+		if task.Jobs != nil {
+			r.printJSON(task)
+		}
+	}
+	return nil
+}
+
+// jobInput says what a job reads.
+func jobInput(job *impl.Job) string {
+	var tables []string
+	for _, input := range job.Inputs {
+		tables = append(tables, input.Table)
+	}
+	return fmt.Sprintf("%s job on %s", job.Engine, cmp.Or(strings.Join(tables, ", "), "no table"))
+}
+
+func (in *invocation) drawModels() error {
+	selection, err := in.selection()
+	if err != nil {
+		return err
+	}
+	if in.json {
+		return usagef("--graph prints Mermaid, and so does not go with --json")
+	}
+	models := slices.DeleteFunc(registry.Models(in.models), func(m *impl.Model) bool { return selection.Excludes(m.Name) })
+	_, err = fmt.Fprint(in.stdout, jobs.Mermaid(models, inputOf))
+	return err
+}

@@ -1,0 +1,94 @@
+package jobs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+)
+
+// code is what a job would run now.
+type code struct {
+	// name is what a message calls it.
+	name, digest string
+	// root is the directory that the script was found in, or empty if it is the copy in the program.
+	script, root string
+}
+
+// findCode prefers a job's file to its compiled copy, so that within the module an edit needs no build, and elsewhere
+// the program needs no files.
+func findCode(job *impl.Job) (code, error) {
+	if job.Engine == "go" {
+		digest, err := programDigest()
+		return code{name: "the program", digest: digest}, err
+	}
+	c := code{name: job.Run, script: job.Script}
+	for _, root := range roots() {
+		text, err := os.ReadFile(filepath.Join(root, filepath.FromSlash(job.Run)))
+		if err == nil {
+			c.root, c.script = root, strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n")
+			break
+		} else if errors.Is(err, fs.ErrPermission) {
+			return c, lake.Mistakef("%w", err)
+		}
+	}
+	c.digest = fmt.Sprintf("%x", xxh3.HashString128(c.script).Bytes())
+	return c, nil
+}
+
+// roots returns the nearest directory that has a go.mod, if any, and the working directory.
+func roots() []string {
+	here, err := os.Getwd()
+	if err != nil {
+		return nil
+	}
+	for dir := here; ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return []string{dir, here}
+		} else if dir == filepath.Dir(dir) {
+			return []string{here}
+		}
+	}
+}
+
+// digestOf digests a file beside the script. It is empty for one that cannot be read, which thus counts as changed.
+func (c code) digestOf(module string) string {
+	if c.root == "" || !filepath.IsLocal(module) {
+		return ""
+	}
+	digest, _ := fileDigest(filepath.Join(c.root, module))
+	return digest
+}
+
+// programDigest stands for the code of every Go job, since a function may call anything in the program.
+var programDigest = sync.OnceValues(func() (string, error) {
+	// This is the program that is running, even if another has been installed at its path.
+	if digest, err := fileDigest("/proc/self/exe"); err == nil {
+		return digest, nil
+	}
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return fileDigest(path)
+})
+
+func fileDigest(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := xxh3.New()
+	_, err = io.Copy(hash, file)
+	return fmt.Sprintf("%x", hash.Sum128().Bytes()), err
+}

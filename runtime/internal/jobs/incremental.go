@@ -1,0 +1,140 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/hive"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/unique"
+)
+
+// incremental returns the test for the rows that may join those in the table, and for a window says which partitions go.
+func (a *attempt) incremental(ctx context.Context, derived *lake.Derived) (rowTest, error) {
+	fields := a.positions([]string{a.Job.Job.Column})
+	field := a.Job.Fields[fields[0]]
+	if a.Job.Job.Incremental == "window" {
+		start, err := a.window(field, derived)
+		return rowTest{fields, func(b *impl.Batch) func(int, int64) bool {
+			return func(row int, _ int64) bool { return compare(b.Vectors[fields[0]], row, start, 0) >= 0 }
+		}}, err
+	}
+	stored, err := a.storedValues(ctx, field)
+	return rowTest{fields, func(b *impl.Batch) func(int, int64) bool {
+		keys := newKeyer(b.Vectors, fields)
+		return func(row int, _ int64) bool { return !stored[string(keys.of(row))] }
+	}}, err
+}
+
+// window returns the oldest of the values that are replaced, having listed their partitions.
+func (a *attempt) window(field impl.Field, derived *lake.Derived) (start *column.Vector, err error) {
+	values := make([]*column.Vector, len(a.own.Files))
+	for i, file := range a.own.Files {
+		if values[i], err = a.own.PartitionValue(file, field); err != nil {
+			return nil, err
+		}
+	}
+	newestFirst := func(x, y *column.Vector) int { return compare(y, 0, x, 0) }
+	distinct := slices.CompactFunc(slices.SortedFunc(slices.Values(values), newestFirst),
+		func(x, y *column.Vector) bool { return newestFirst(x, y) == 0 })
+	start = distinct[min(a.Job.Job.Last, len(distinct))-1]
+	for i, file := range a.own.Files {
+		if compare(values[i], 0, start, 0) < 0 {
+			continue
+		}
+		var partition []byte
+		for _, position := range a.positions(a.Job.Silver.PartitionBy) {
+			value, err := a.own.PartitionValue(file, a.Job.Fields[position])
+			if err != nil {
+				return nil, err
+			}
+			partition = hive.AppendSegment(append(partition, '/'), a.Job.Fields[position].Name, value, 0)
+		}
+		derived.Partitions = append(derived.Partitions, string(partition[1:]))
+	}
+	derived.Partitions = slices.Compact(derived.Partitions)
+	derived.Model.Silver.Mode, derived.Model.Silver.ReplaceOtherSources = "replace_partitions", true
+	return start, nil
+}
+
+// storedValues returns the keys of the values that the table has in a column.
+func (a *attempt) storedValues(ctx context.Context, field impl.Field) (map[string]bool, error) {
+	stored := map[string]bool{}
+	add := func(values *column.Vector) {
+		keys := newKeyer([]*column.Vector{values}, []int{0})
+		for row := range values.Len() {
+			if key := keys.of(row); !stored[string(key)] {
+				stored[string(key)] = true
+			}
+		}
+	}
+	if slices.Contains(a.own.PartitionBy, field.Name) {
+		for _, file := range a.own.Files {
+			value, err := a.own.PartitionValue(file, field)
+			if err != nil {
+				return nil, err
+			}
+			add(value)
+		}
+		return stored, nil
+	}
+	for vectors, err := range a.Lake.Scan(ctx, a.own, a.own.Files, []impl.Field{field}) {
+		if err != nil {
+			return nil, err
+		}
+		add(vectors[0])
+	}
+	return stored, nil
+}
+
+// compare orders two values of one type. A null comes before all others.
+func compare(x *column.Vector, i int, y *column.Vector, j int) int {
+	switch {
+	case !x.Valid[i] && !y.Valid[j]:
+		return 0
+	case !x.Valid[i]:
+		return -1
+	case !y.Valid[j]:
+		return 1
+	}
+	switch x.Type.Kind {
+	case column.String:
+		return cmp.Compare(x.Strings[i], y.Strings[j])
+	case column.Decimal:
+		return x.Decimals[i].Cmp(y.Decimals[j])
+	case column.Int64, column.Timestamp, column.TimestampNTZ:
+		return cmp.Compare(x.Int64s[i], y.Int64s[j])
+	default:
+		return cmp.Compare(x.Int32s[i], y.Int32s[j])
+	}
+}
+
+// keyer spells a row's values in some fields as bytes that are equal when the values are. A null is a value like another.
+type keyer struct {
+	vectors []*column.Vector
+	key     []byte
+}
+
+func newKeyer(vectors []*column.Vector, fields []int) *keyer {
+	k := &keyer{}
+	for _, field := range fields {
+		k.vectors = append(k.vectors, vectors[field])
+	}
+	return k
+}
+
+// of returns bytes that last until the next call.
+func (k *keyer) of(row int) []byte {
+	k.key = k.key[:0]
+	for _, v := range k.vectors {
+		if v.Valid[row] {
+			k.key = unique.AppendIdentity(append(k.key, 1), v, row)
+		} else {
+			k.key = append(k.key, 0)
+		}
+	}
+	return k.key
+}

@@ -1,0 +1,106 @@
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/internal/engine"
+	"github.com/cupel-data/cupel/runtime/internal/hive"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+)
+
+// locator says where an engine finds a key of the lake.
+type locator func(key string) string
+
+// locateInputs makes the inputs' files reachable for the engine. One that runs on this machine gets copies of remote
+// files, so that it needs no S3 client, extension or credentials of its own.
+func (a *attempt) locateInputs(ctx context.Context, scratch string) (locator, error) {
+	switch remote := strings.HasPrefix(a.Lake.URL(""), "s3://"); {
+	case !remote:
+		return a.Lake.URL, nil
+	case a.onCluster():
+		return func(key string) string { return "s3a" + strings.TrimPrefix(a.Lake.URL(key), "s3") }, nil
+	}
+	const downloads = 8
+	locate := func(key string) string { return filepath.Join(scratch, "lake", filepath.FromSlash(key)) }
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(downloads)
+	for i, input := range a.inputs {
+		if slices.Index(a.inputs, input) < i {
+			continue
+		}
+		for _, file := range input.Files {
+			group.Go(func() error { return a.download(ctx, file, locate(file.Key)) })
+		}
+	}
+	return locate, group.Wait()
+}
+
+func (a *attempt) onCluster() bool {
+	return a.Job.Job.Engine == "spark" && engine.IsCluster(a.SparkMaster)
+}
+
+func (a *attempt) download(ctx context.Context, file lake.TableFile, to string) error {
+	if !filepath.IsLocal(filepath.FromSlash(file.Key)) {
+		return lake.Mistakef("%s cannot be copied to this machine under its name", a.Lake.URL(file.Key))
+	}
+	from, err := a.Lake.OpenFile(ctx, file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", a.Lake.URL(file.Key), err)
+	}
+	defer from.Close()
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	copied, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(copied, from)
+	return cmp.Or(err, copied.Close())
+}
+
+// engineInputs describes the pinned tables.
+func (a *attempt) engineInputs(locate locator) []engine.Input {
+	inputs := make([]engine.Input, len(a.inputs))
+	for i, s := range a.inputs {
+		in := engine.Input{Alias: a.Job.Job.Inputs[i].Alias, Table: s.Table, PartitionBy: s.PartitionBy, HiveRoot: locate(s.Dir())}
+		for _, field := range s.Fields(a.Models) {
+			in.Columns = append(in.Columns, column.Member{Name: field.Name, Type: field.Type})
+		}
+		for _, file := range s.Files {
+			if n := len(in.Partitions); n == 0 || !slices.Equal(in.Partitions[n-1].Values, file.Partition) {
+				in.Partitions = append(in.Partitions, engine.Partition{Values: file.Partition})
+			}
+			last := &in.Partitions[len(in.Partitions)-1]
+			if last.Paths = append(last.Paths, locate(file.Key)); !spellsPartition(s, file) {
+				in.HiveRoot = ""
+			}
+		}
+		inputs[i] = in
+	}
+	return inputs
+}
+
+// spellsPartition reports whether Spark would read a file's partition values from its path. It refuses an empty one,
+// and undoes escapes a byte at a time.
+func spellsPartition(s *lake.Snapshot, file lake.TableFile) bool {
+	dir, _ := path.Split(strings.TrimPrefix(file.Key, s.Dir()))
+	for i := 0; i+1 < len(dir); i++ {
+		if dir[i] == '%' && dir[i+1] >= '8' {
+			return false
+		}
+	}
+	return strings.Count(dir, "/") == len(file.Partition) && !strings.Contains(dir, "=/") &&
+		slices.Equal(hive.Parse(dir), file.Partition)
+}

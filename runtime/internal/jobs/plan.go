@@ -1,0 +1,176 @@
+package jobs
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+)
+
+// Action is what is to be done about a job.
+type Action string
+
+// The actions. Only a job that is Due runs.
+const (
+	Due       Action = "due"
+	Unchanged Action = "unchanged"
+	Waiting   Action = "waiting" // for a table that nothing has been loaded into
+	Blocked   Action = "blocked" // by a job that failed
+)
+
+// Step is a job's part in a plan.
+type Step struct {
+	Job    *impl.Model
+	Action Action
+	Reason string
+}
+
+// plan is a Step with what it was worked out from.
+type plan struct {
+	Step
+	after lake.Position
+	// inputs has an entry for each of the job's.
+	inputs []*lake.Snapshot
+	code   code
+}
+
+// state is what a job's receipt keeps: all that its result was made from.
+type state struct {
+	// Inputs has the digest of each table.
+	Inputs      map[string]string `json:"inputs"`
+	Fingerprint string            `json:"model_fingerprint"`
+	Code        string            `json:"code"`
+	// Modules has the digest of each of the project's files that a Python job imported.
+	Modules map[string]string `json:"modules,omitempty"`
+}
+
+// Plan says what Run would do if every job succeeded. It writes nothing.
+func (r *Runner) Plan(ctx context.Context, ordered []*impl.Model) (steps []Step, err error) {
+	var due []*impl.Model
+	for _, job := range ordered {
+		p, err := r.plan(ctx, job, false, due...)
+		if err != nil {
+			return nil, fmt.Errorf("job %s: %w", job.Name, err)
+		}
+		if steps = append(steps, p.Step); p.Action == Due {
+			due = append(due, job)
+		}
+	}
+	return steps, nil
+}
+
+// plan looks at one job, supposing that the jobs in first will have run by then.
+func (r *Runner) plan(ctx context.Context, job *impl.Model, settle bool, first ...*impl.Model) (p *plan, err error) {
+	p = &plan{Step: Step{Job: job, Action: Due}}
+	// The position comes before the tables: if they are newer than it, the job is only run once more than it need be.
+	if p.after, err = r.Lake.JobPosition(ctx, job, settle); err != nil {
+		return nil, err
+	}
+	if p.code, err = findCode(job.Job); err != nil {
+		return nil, err
+	}
+	var absent []string
+	for _, input := range job.Job.Inputs {
+		// A table that is read under two aliases is the same under both.
+		if i := slices.IndexFunc(p.inputs, func(s *lake.Snapshot) bool { return s.Table == input.Table }); i >= 0 {
+			p.inputs = append(p.inputs, p.inputs[i])
+			continue
+		}
+		snapshot, exists, err := r.snapshot(ctx, input.Table)
+		if err == nil && !exists {
+			exists, err = r.isMade(ctx, input.Table, first)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if p.inputs = append(p.inputs, snapshot); !exists {
+			absent = append(absent, input.Table)
+		}
+	}
+	upstream := slices.IndexFunc(first, func(other *impl.Model) bool { return feeds(other, job) })
+	switch p.Reason = p.change(); {
+	case len(absent) > 0 && !r.Force:
+		p.Action, p.Reason = Waiting, "nothing has been loaded into "+strings.Join(absent, " or ")+" yet"
+	case p.Reason != "":
+	case upstream >= 0:
+		p.Reason = first[upstream].Name + " runs first"
+	case r.Force:
+		p.Reason = "forced"
+	default:
+		p.Action, p.Reason = Unchanged, "its inputs and code are unchanged since run "+p.after.RunID
+	}
+	return p, nil
+}
+
+// snapshot pins a table. One that does not exist has no columns and no files.
+func (r *Runner) snapshot(ctx context.Context, table string) (s *lake.Snapshot, exists bool, err error) {
+	if s, err = r.Lake.Snapshot(ctx, table); errors.Is(err, lake.ErrNoTable) {
+		return &lake.Snapshot{Table: table}, false, nil
+	}
+	return s, true, err
+}
+
+// isMade reports whether a table that does not exist is the empty result of a job, or will be made by one.
+func (r *Runner) isMade(ctx context.Context, table string, first []*impl.Model) (bool, error) {
+	for _, model := range r.Models {
+		if model.Job == nil || model.Silver.Table != table {
+			continue
+		}
+		if position, err := r.Lake.JobPosition(ctx, model, false); position.Number > 0 || slices.Contains(first, model) || err != nil {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// change says what differs from the job's last run, or returns "".
+func (p *plan) change() string {
+	var last state
+	if json.Unmarshal(p.after.State, &last) != nil {
+		return "it has not run yet"
+	}
+	if last.Fingerprint != p.Job.Fingerprint {
+		return "its model has changed"
+	}
+	if last.Code != p.code.digest {
+		return p.code.name + " has changed"
+	}
+	for module, digest := range last.Modules {
+		if p.code.digestOf(module) != digest {
+			return module + " has changed"
+		}
+	}
+	for _, input := range p.inputs {
+		if last.Inputs[input.Table] != input.Digest {
+			return "table " + input.Table + " has changed"
+		}
+	}
+	return ""
+}
+
+func (p *plan) stateWith(modules []string) state {
+	s := state{Inputs: map[string]string{}, Fingerprint: p.Job.Fingerprint, Code: p.code.digest, Modules: map[string]string{}}
+	for _, input := range p.inputs {
+		s.Inputs[input.Table] = input.Digest
+	}
+	for _, module := range modules {
+		s.Modules[module] = p.code.digestOf(module)
+	}
+	return s
+}
+
+func (p *plan) version() string { return fmt.Sprint(p.stateWith(nil)) }
+
+func (p *plan) inputBytes() (size int64) {
+	for _, input := range p.inputs {
+		for _, file := range input.Files {
+			size += file.Size
+		}
+	}
+	return size
+}

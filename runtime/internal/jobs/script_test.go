@@ -1,0 +1,116 @@
+//go:build unix
+
+package jobs_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/cupel-data/cupel/internal/jobtest/generated"
+	wired "github.com/cupel-data/cupel/internal/jobtest/generated/jobs"
+	"github.com/cupel-data/cupel/internal/testenv"
+	"github.com/cupel-data/cupel/runtime"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/rowjson"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"process": func() { runtime.Main(withEngine(wired.Registry())) },
+		"unwired": func() { runtime.Main(generated.Registry()) },
+		// stricter is a later program, that lacks long_visits, so that visits answers for the whole table.
+		"stricter": func() {
+			visits, _ := generated.Registry().Lookup("visits")
+			regions, _ := generated.Registry().Lookup("regions")
+			runtime.Main(runtime.NewRegistry(visits, regions))
+		},
+	})
+}
+
+// withEngine obeys JOB="NAME ENGINE FILE", so that one model serves every engine.
+func withEngine(models runtime.Registry) runtime.Registry {
+	if words := strings.Fields(os.Getenv("JOB")); len(words) == 3 {
+		model, _ := models.Lookup(words[0])
+		model.Job.Engine, model.Job.Run = words[1], words[2]
+	}
+	return models
+}
+
+func TestScripts(t *testing.T) {
+	python, duckDB := testenv.Python(t, "pandas", "polars", "pyarrow"), testenv.Program(t, "duckdb")
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "holds": holds},
+		// Spark is started once by the example's test, and here only on request.
+		Condition: func(name string) (bool, error) { return name == "spark" && os.Getenv("CUPEL_TEST_SPARK") != "", nil },
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, "AWS_EC2_METADATA_DISABLED=true", "CUPEL_PYTHON="+python, "CUPEL_DUCKDB="+duckDB,
+				"TZ=Pacific/Auckland")
+			return nil
+		},
+	})
+}
+
+// exits STATUS PROGRAM ARGS... is exec for a command that must exit with that status.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	err := ts.Exec(args[1], args[2:]...)
+	if exit := (*exec.ExitError)(nil); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
+		ts.Fatalf("got %v, want exit status %s", err, args[0])
+	}
+}
+
+// holds TABLE ROW... checks a table's rows, in any order, each as its values between commas. In place of the rows,
+// =TABLE stands for those of another table.
+func holds(ts *testscript.TestScript, _ bool, args []string) {
+	read := func(table string) []string {
+		rows, err := tableRows(ts.MkAbs("lake"), table)
+		ts.Check(err)
+		return rows
+	}
+	got, want := read(args[0]), slices.Sorted(slices.Values(args[1:]))
+	if len(want) == 1 && want[0][0] == '=' {
+		want = read(want[0][1:])
+	}
+	if !slices.Equal(got, want) {
+		ts.Fatalf("table %s has\n%s\nwant\n%s", args[0], strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+func tableRows(location, table string) (rows []string, err error) {
+	ctx := context.Background()
+	l, err := lake.OpenToRead(ctx, location, nil)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := l.Snapshot(ctx, table)
+	if errors.Is(err, lake.ErrNoTable) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	for vectors, err := range l.Scan(ctx, snapshot, snapshot.Files, snapshot.Fields(registry.Models(generated.Registry()))) {
+		if err != nil {
+			return nil, fmt.Errorf("table %s: %w", table, err)
+		}
+		for row := range vectors[0].Len() {
+			var line []byte
+			for _, v := range vectors {
+				line = append(rowjson.AppendValue(line, v, row), ',')
+			}
+			rows = append(rows, string(line[:len(line)-1]))
+		}
+	}
+	slices.Sort(rows)
+	return rows, nil
+}
