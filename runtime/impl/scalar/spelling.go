@@ -89,6 +89,13 @@ func (c *cursor) timeOfDay() bool {
 	if c.skipWord("t") {
 		return c.clock(true) && c.optionalOffset()
 	}
+	// Db2 writes 2024-01-15-08.30.15, and SAS 15JAN2024:08:30:15. Only the seconds tell such a time from an offset.
+	if b := c.peek(); b == '-' || b == ':' {
+		c.at++
+		rest := c.text[c.at:]
+		return len(rest) >= len("08.30.15") && rest[2] == rest[5] && (b == ':') == (rest[2] == ':') &&
+			c.clock(false) && c.optionalOffset()
+	}
 	c.skip(',')
 	if !c.spaces() {
 		return false

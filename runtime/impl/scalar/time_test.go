@@ -66,7 +66,8 @@ func TestUsualSpellings(t *testing.T) {
 		"04/05/2024": DoubtfulOrder, "24/01/15": DoubtfulOrder, "05.25.2024": OtherOrder, "31/02/2024": NoSuchDate,
 		"Tue, 15 Jan 2024": WrongWeekday, "1/15/2024 13:05 PM": NoSuchTime, "1705323900": BareNumber,
 		"45306.5": BareNumber, "15/01/2024 13:05 CET": NotTime, "15/01-2024": NotTime, "15/01/202": NotTime,
-		"Jan 2024": NotTime,
+		"Jan 2024": NotTime, "2024-01-15-13.05.00.000000": afternoon, "15JAN24:13:05:00": afternoon,
+		"15/Jan/2024:14:05:00 +0100": afternoon, "2024-01-15-05:00": NotTime, "2024-01-15-05:00:00": NotTime,
 	})
 	checkTimes(t, Date, TimeOptions{}, inOrder(DayFirst), map[string]any{
 		"04/05/2024": "2024-05-04", "24/01/15": "2015-01-24", "05/25/2024": OtherOrder,
