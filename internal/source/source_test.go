@@ -90,7 +90,7 @@ func TestAZipIsOneDelivery(t *testing.T) {
 		"d/4.parquet", string(parquetOf(t, []person{{5, "Ed"}})),
 		"d/2.jsonl", `{"id":3,"name":"Cy"}`,
 		"d/", "", "__MACOSX/d/._1.csv", "\x00\x05\x16\x07", "README.txt", "Hello", "d/about.txt", "Ships, by name.",
-		"d/.DS_Store", "x", "d/empty.csv", "",
+		"d/.DS_Store", "x", "d/empty.csv", "", "d/_committed_71", `{"added":[]}`, "d/_temporary/0/1.csv", "id,name\n1,Ann\n",
 		"d/3.csv.gz", gzipOf("name;id\nDi;4\n"),
 		"d/1.txt", "id,name\n1,Ann\n2,Bo\n", "d/1b.csv", "id,name\n",
 	)
@@ -108,6 +108,13 @@ func TestAZipIsOneDelivery(t *testing.T) {
 	}
 	if warnings := got.layouts[0].Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], `"README.txt"`) {
 		t.Errorf("warnings: %q", warnings)
+	}
+}
+
+func TestAZippedDeltaTableIsRefused(t *testing.T) {
+	archive := zipOf(zip.Store, "t/_delta_log/0.json", `{"remove":{}}`, "t/old.csv", "id,name\n1,Ann\n")
+	if _, err := deliver(t, fileOf("t.zip", archive), people); !feed.IsBadInput(err) || !strings.Contains(err.Error(), "a Delta table") {
+		t.Errorf("got %v", err)
 	}
 }
 

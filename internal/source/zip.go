@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -46,6 +47,11 @@ func openArchive(file feed.File, request feed.Request) (*archive, error) {
 	a.file.budget = 1 << 62
 	if what := officeDocument(index.File); what != "" {
 		return nil, feed.Refuse("the file is %s, which cannot be read; %s", what, saveSheet)
+	}
+	if slices.ContainsFunc(index.File, func(f *zip.File) bool { return slices.Contains(segments(f.Name), "_delta_log") }) {
+		// Its data files include those that later versions have replaced.
+		return nil, feed.Refuse("the zip archive holds a Delta table, whose files are not its rows; " +
+			"unpack it and read it with stream.delta, or have the rows exported")
 	}
 	a.choose(index.File)
 	return a, nil
@@ -97,12 +103,19 @@ var (
 	notDataNames = strings.Fields(`readme read_me license licence copying copyright notice changelog checksums md5sums
 		sha256sums thumbs`)
 	sidecars = strings.Fields(`metadata.json manifest.json datapackage.json schema.json`)
+	// Spark and Hadoop leave the files of unfinished attempts in _temporary, and mark a job's progress beside its output.
+	notDataFolders = strings.Fields(`__MACOSX _temporary _spark_metadata`)
+	jobMarker      = regexp.MustCompile(`^_(success|metadata|common_metadata|(started|committed)_\w+)$`)
 )
+
+func segments(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '\\' })
+}
 
 // isData judges a member by its name. One that might be data is read, since to fail on it is safer than to lose it.
 func isData(name, declaredFormat string) bool {
-	for segment := range strings.SplitSeq(name, "/") {
-		if segment == "__MACOSX" || strings.HasPrefix(segment, ".") && segment != "." && segment != ".." {
+	for _, segment := range segments(name) {
+		if slices.Contains(notDataFolders, segment) || strings.HasPrefix(segment, ".") && segment != "." && segment != ".." {
 			return false
 		}
 	}
@@ -110,7 +123,7 @@ func isData(name, declaredFormat string) bool {
 	if format, known := formatOfExtension[ext]; known {
 		return !slices.Contains(sidecars, base) && (declaredFormat == "" || strings.HasPrefix(declaredFormat, format))
 	}
-	return base != "_success" && !strings.HasPrefix(base, "readme") && !slices.Contains(notDataExtensions, ext) &&
+	return !jobMarker.MatchString(base) && !strings.HasPrefix(base, "readme") && !slices.Contains(notDataExtensions, ext) &&
 		!slices.Contains(notDataNames, strings.TrimSuffix(base, ext))
 }
 
