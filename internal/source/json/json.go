@@ -80,7 +80,7 @@ func Open(text io.Reader, format string, request feed.Request) (feed.Reader, err
 		head = head[len(byteOrderMark):]
 	}
 	layout := &feed.Layout{Format: settleFormat(head, whole, format, request)}
-	if err := weigh(head, whole, layout, request); err != nil {
+	if err := weigh(head, whole, format, layout, request); err != nil {
 		return nil, err
 	}
 	return &reader{

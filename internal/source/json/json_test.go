@@ -191,6 +191,10 @@ func TestFiles(t *testing.T) {
 		{name: "an undeclared, empty wrapper", text: `{"data":[]}`,
 			want: `refused: the records seem to be in the array under the key "data"; if so, set source.records to "data"`},
 		{name: "a record with children", text: `{"id":7,"v":1,"children":[{"id":1}]}`, want: "jsonl | L7 L1"},
+		{name: "pandas, by column", text: `{"id":{"0":1,"1":2},"v":{"0":"a","1":"b"}}`, want: wholeTable},
+		{name: "pandas, by index", text: `{"0":{"id":1},"1":{"id":2}}`, want: wholeTable},
+		{name: "pandas, split", text: `{"columns":["id"],"index":[0],"data":[[1]]}`, want: wholeTable},
+		{name: "one record that is like a table", source: impl.Source{Format: "json"}, text: `{"v":{"0":1}}`, want: `json | - N{"0":1}`},
 		{name: "a broken record", text: "[{\"id\":1},\n{\"id\":'x'},\n{\"id\":3}",
 			want: `refused: not valid JSON at line 2, byte 18: expected a JSON value, found "'"`},
 		{name: "an unclosed string", text: `[{"id":"1},{"id":2}]`,
@@ -336,6 +340,26 @@ func TestJSONTestSuite(t *testing.T) {
 		o := readEveryWay(t, fmt.Sprintf(`{"beside":%s,"rows":[%s]}`, value, record), "", request)
 		if len(o.Rows) != 1 || o.Rows[0].Malformed != "" || !slices.Equal(o.Rows[0].Cells, want) {
 			t.Errorf("%s: got %v, want %q", filepath.Base(path), o, want)
+		}
+	}
+}
+
+const wholeTable = `refused: the file seems to be a whole table in one object, as pandas writes by default; ` +
+	`save it with orient="records", or if it is one record, set source.format to json`
+
+func TestALoneObjectAroundUnreadRecordsIsDoubted(t *testing.T) {
+	for text, doubted := range map[string]bool{
+		`{"id":7,"rows":[{"id":1},{"id":2}]}`:                              true,
+		`{"id":"layer","features":[{"properties":{"id":1}}]}`:              true,
+		`{"id":7,"rows":[],"tags":["a"]}`:                                  false,
+		`{"id":7,"rows":[{"id":1}]}` + "\n" + `{"id":8,"rows":[{"id":2}]}`: false,
+	} {
+		r, err := Open(strings.NewReader(text), formatDocument, requestFor("id"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if warnings := strings.Join(r.Layout().Warnings, ""); strings.Contains(warnings, "source.records") != doubted {
+			t.Errorf("%s: got the warnings %q", text, warnings)
 		}
 	}
 }

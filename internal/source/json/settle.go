@@ -2,6 +2,7 @@ package json
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -56,13 +57,30 @@ func isDocument(head []byte, whole bool, request feed.Request) bool {
 }
 
 // weigh settles on the head of a file what the model leaves undeclared.
-func weigh(head []byte, whole bool, layout *feed.Layout, request feed.Request) error {
+func weigh(head []byte, whole bool, hint string, layout *feed.Layout, request feed.Request) error {
 	if start := jsontext.SkipSpace(head, 0); request.Source.Records == "" && start < len(head) && head[start] == '{' {
-		if path := wrappedArray(head, start, request); path != "" {
-			return &Wrapped{Path: path}
+		if err := doubtFirstObject(head, start, hint, layout, request); err != nil {
+			return err
 		}
 	}
 	return settleLocale(head, whole, layout, request)
+}
+
+// doubtFirstObject refuses, or warns of, an object that seems to hold the records rather than to be one.
+func doubtFirstObject(head []byte, start int, hint string, layout *feed.Layout, request feed.Request) error {
+	end, _ := jsontext.SkipValue(head, start, request.Limits().Nesting)
+	alone := jsontext.SkipSpace(head, end) == len(head)
+	path, better := wrappedArray(head, start, alone, request)
+	switch {
+	case better:
+		return &Wrapped{Path: path}
+	case !alone || hint == formatLines || request.Source.Format != "" || len(request.Fields) == 0:
+		return nil
+	case path != "":
+		layout.Warnings = append(layout.Warnings, fmt.Sprintf("the file is read as one record; if the records are in the "+
+			"array under the key %q, set source.records, and if not, set source.format to json", path))
+	}
+	return refuseDataFrame(head, start, request)
 }
 
 // Wrapped is the refusal of a document whose records seem to be in an array within it. It is a feed.BadInput.
@@ -75,9 +93,9 @@ func (w *Wrapped) Unwrap() error {
 		w.Path, w.Path)
 }
 
-// wrappedArray returns the path of an array of objects that suit the model better than the object around it does.
-// That object opens at text[start], and may be cut short.
-func wrappedArray(text []byte, start int, request feed.Request) string {
+// wrappedArray returns the path of the array of objects that no field reads and that suits the model best, and whether
+// it does so better than the object around it. That object opens at text[start], and may be cut short.
+func wrappedArray(text []byte, start int, alone bool, request feed.Request) (path string, better bool) {
 	s := arraySearch{text: text, wanted: map[string]bool{}, nesting: request.Limits().Nesting}
 	for _, field := range request.Fields {
 		for _, name := range field.From {
@@ -86,23 +104,22 @@ func wrappedArray(text []byte, start int, request feed.Request) string {
 		}
 	}
 	own := s.matches(start)
-	end, _ := jsontext.SkipValue(text, start, s.nesting)
-	switch alone := jsontext.SkipSpace(text, end) == len(text); {
-	case len(request.Fields) == 0, own > 0 && !alone:
-		return ""
-	case own == 0 && alone:
-		s.bestMatches = -1 // even an empty array is likelier than one record of nulls
-	default:
-		s.bestMatches = own
+	if len(request.Fields) == 0 || own > 0 && !alone {
+		return "", false
 	}
+	if alone {
+		s.bestMatches = -1
+	}
+	s.skipsEmpty = own > 0 // though even an empty array is likelier than one record of nulls
 	s.search(start, nil)
-	return s.best
+	return s.best, s.best != "" && (s.bestMatches > own || own == 0)
 }
 
 type arraySearch struct {
 	text        []byte
 	wanted      map[string]bool // folded
 	nesting     int
+	skipsEmpty  bool
 	best        string
 	bestMatches int
 	bestBytes   int
@@ -132,7 +149,7 @@ func (s *arraySearch) search(start int, path []string) {
 		if c == '{' {
 			s.search(w.Start, here)
 		} else if first := jsontext.SkipSpace(s.text, w.Start+1); first < len(s.text) &&
-			(s.text[first] == '{' || s.text[first] == ']') {
+			(s.text[first] == '{' || s.text[first] == ']' && !s.skipsEmpty) {
 			end, _ := jsontext.SkipValue(s.text, w.Start, s.nesting)
 			n, size := s.matches(first), end-w.Start
 			if n > s.bestMatches || s.best != "" && n == s.bestMatches && size > s.bestBytes {
