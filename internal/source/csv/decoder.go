@@ -45,6 +45,7 @@ func (d decoder) Decode(b *feed.Block, raw *column.Cells) {
 			pos, left = end+1, left[1:]
 		}
 	}
+	s.rejectRepeatedHeaders()
 	s.fill(b)
 }
 

@@ -16,6 +16,7 @@ import (
 type dialect struct {
 	// Any of quote, escape and comment may be empty.
 	delimiter, quote, escape, comment string
+	escapeOnlyInQuotes                bool
 	spaceAfterDelimiter               bool
 	singleLine                        bool
 	// width is the number of cells in a record, of which the last few, trailing, must be empty.
@@ -29,7 +30,7 @@ const noQuote = "none"
 func dialectOf(layout *feed.Layout, request feed.Request) dialect {
 	d := dialect{
 		delimiter: layout.Delimiter, quote: layout.Quote, escape: layout.Escape, comment: request.Source.Comment,
-		spaceAfterDelimiter: layout.SpaceAfterDelimiter, singleLine: request.Source.SingleLine,
+		escapeOnlyInQuotes: layout.EscapeOnlyInQuotes, spaceAfterDelimiter: layout.SpaceAfterDelimiter, singleLine: request.Source.SingleLine,
 		width: len(layout.Columns) + layout.TrailingDelimiters, trailing: layout.TrailingDelimiters,
 		recordBytes: request.Limits().RecordBytes,
 	}

@@ -24,6 +24,7 @@ type plan struct {
 	rescues       bool
 	unknown       []unknownColumn
 	mostRows      int
+	probe         *headerProbe // nil if no record can be taken for a header
 }
 
 // unknownColumn is a column to be rescued.
@@ -66,6 +67,9 @@ func newPlan(layout *feed.Layout, request feed.Request, binding *feed.Binding) *
 			taken[name] = true
 			p.unknown = append(p.unknown, unknownColumn{want(position), string(jsontext.AppendString(nil, name)) + ":"})
 		}
+	}
+	if layout.Header {
+		p.probe = newHeaderProbe(p)
 	}
 	p.mostRows = max(1, min(mostBlockRows, mostBlockCells/max(1, len(p.wanted), len(request.Fields))))
 	return p

@@ -37,7 +37,9 @@ func Open(text io.Reader, request feed.Request) (feed.Reader, error) {
 		return nil, err
 	}
 	blockBytes := cmp.Or(request.BlockBytes, found.plan.blockBytes(found.lineBytes))
-	return newReader(stream, found.layout, found.plan, blockBytes), nil
+	r := newReader(stream, found.layout, found.plan, blockBytes)
+	r.cutter.Start = stream.Discarded()
+	return r, nil
 }
 
 // newReader reads a stream that starts with a record.
@@ -75,6 +77,9 @@ func (r *reader) Next(b *feed.Block) error {
 	})
 	if err != nil {
 		return err
+	}
+	if reordered := s.rejectRepeatedHeaders(); reordered {
+		return errReordered
 	}
 	s.fill(b)
 	b.Seq, b.Layout, b.RowNumbers = seq, r.layout, b.RowNumbers[:0]

@@ -46,6 +46,7 @@ func (s *sample) chooseReading(known string) (*reading, error) {
 	}
 	if len(readings) == 0 {
 		return nil, feed.Refuse("the file has no header, only blank lines, comments or broken quotes; " +
+			"if its cells are separated by spaces or the like, set source.delimiter; " +
 			"if quotes are ordinary characters, set source.quote to none")
 	}
 	best := slices.MaxFunc(readings, func(a, b *reading) int { return cmp.Compare(a.matched, b.matched) }).matched
@@ -202,15 +203,7 @@ func (s *sample) refine(r *reading) {
 	if r.spaceAfterDelimiter {
 		r.spaceAfterDelimiter = s.spacedRecords(r)
 	}
-	escaped := *r
-	s.settleTrailing(r)
-	if s.request.Source.Escape == "" && r.quote != "" && r.delimiter != `\` && bytes.Contains(s.text, []byte(`\`+r.quote)) {
-		// A backslash before a quote may be an escape or the end of a path: the reading that breaks fewer records stands.
-		escaped.escape = `\`
-		if s.settleTrailing(&escaped); s.malformed(&escaped) < s.malformed(r) {
-			*r = escaped
-		}
-	}
+	s.settleEscape(r)
 	if r.header {
 		p := newParser(r.dialect, len(r.names))
 		p.width, p.trailing = 0, 0

@@ -150,7 +150,7 @@ func (p *parser) plainCell(text []byte, start int) cell {
 			c.end = i
 			break
 		}
-		if n := p.escapeAt(text, i); n > 0 {
+		if n := p.escapeAt(text, i); n > 0 && !p.escapeOnlyInQuotes {
 			c.escaped = true
 			i += n - 1
 		}

@@ -44,8 +44,8 @@ func survey(stream *feed.Peeker, request feed.Request) (*findings, error) {
 	}
 	layout := &feed.Layout{
 		Format: "csv", Delimiter: r.delimiter, SpaceAfterDelimiter: r.spaceAfterDelimiter, TrailingDelimiters: r.trailing,
-		Quote: cmp.Or(r.quote, noQuote), Escape: r.escape, SkipRows: skipped + countLines(s.text[:r.start]),
-		Header: r.header, Columns: r.names,
+		Quote: cmp.Or(r.quote, noQuote), Escape: r.escape, EscapeOnlyInQuotes: r.escapeOnlyInQuotes,
+		SkipRows: skipped + countLines(s.text[:r.start]), Header: r.header, Columns: r.names,
 	}
 	binding, err := feed.Bind(layout, request)
 	// With a lone field, or a header that is too wide, binding has the better message: it looks for a near miss.

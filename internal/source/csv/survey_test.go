@@ -49,6 +49,12 @@ func TestDialects(t *testing.T) {
 		{"evident backslashes", `id,name` + "\n" + `1,"a \"b\", \\ C:\temp"`, people, source{}, `1|a "b", \ C:\temp`},
 		{"a path that ends in one", `id,name` + "\n" + `1,"C:\temp\"`, people, source{}, `1|C:\temp\`},
 		{"declared backslashes", `id,name` + "\n" + `1,a\,b` + "\n" + `2,\N`, people, source{Escape: `\`}, "1|a,b\n" + `2|\N`},
+		{"Spark's backslashes", `id,name` + "\n" + `1,"\"a\" \\"` + "\n" + `2,\\host\share`, people, source{}, `1|"a" \` + "\n" + `2|\\host\share`},
+		{"Spark's, declared", `name,id` + "\n" + `C:\,1` + "\n" + `a\\b,2`, people, source{Escape: `\`}, `1|C:\` + "\n" + `2|a\\b`},
+		{"Python's backslashes", `id,name` + "\n" + `1,"a,\"b"` + "\n" + `2,C:\\5\"` + "\n" + `3,\N`, people, source{}, `1|a,"b` + "\n" + `2|C:\5"` + "\n" + `3|\N`},
+		{"joined files", "id,name\n1,Ann\nid,name\nx\n\uFEFF\"id\",\"name\"\n2,name\n", "id name", source{}, "1|Ann\n!id,name\n!x\n!\uFEFF\"id\",\"name\"\n2|name"},
+		{"numbered columns", "0,1\n0,1\n1,0\n", "0 1", source{}, "0|1\n1|0"},
+		{"one column that holds its name", "name\nname\n", "name", source{}, "name"},
 		{"comments", "# id,name\nid,name\n#0,\"x\n1,Ann\n2,Bo\n#\"\n", people, source{Comment: "#"}, both},
 		{"a header like a comment", "# made today\n# id,name\n1,Ann\n#3,C\n2,Bo\n", people, source{Comment: "#"}, both},
 		{"undeclared comments", "# made today\nid,name\n1,Ann\n# end\n", people, source{}, "1|Ann\n!# end"},
@@ -95,6 +101,9 @@ func TestRefusals(t *testing.T) {
 		{"id,id\n", "id", source{}, "both match the field id"},
 		{"1,Ann\n2,Bo\n", "id name", source{}, "set source.header to false"},
 		{"id:name\n1:Ann\n", "id name", source{}, "set source.delimiter"},
+		{"\"id\" \"name\"\n", "id name", source{}, "set source.delimiter"},
+		{"title\nid,v\n" + strings.Repeat("1,2\n", feed.EvidenceBytes/4) + strings.Repeat("x", 101), "id v", source{Limits: impl.Limits{RecordBytes: 100}}, "starts at byte 1048587 "},
+		{"id,qty\n1,2\n\nqty,id\n3,4\n", "id qty", source{}, "columns in another order"},
 		{"a,b\n1,2\n", "id name", source{MissingColumns: "ignore"}, "none of the model's columns"},
 		{"id,x\n1,2\n", "id", source{UnknownColumns: "fail"}, `no field reads the column "x"`},
 		{"a,b;c\nd,e;f\n", "x y", source{Header: "false"}, `as well with the delimiter "," as with ";"; set source.delimiter`},
@@ -113,7 +122,7 @@ func TestRefusals(t *testing.T) {
 func TestLayoutRecordsWhatWasSettled(t *testing.T) {
 	_, got, err := read(t, "sep=;\nSales\n\nday; amount; note\n25/12/2024; 1.234,50; \"a\\\"b\";\n", "day:date amount:float64", impl.Source{})
 	want := &feed.Layout{
-		Format: "csv", Delimiter: ";", SpaceAfterDelimiter: true, TrailingDelimiters: 1, Quote: `"`, Escape: `\`, SkipRows: 3,
+		Format: "csv", Delimiter: ";", SpaceAfterDelimiter: true, TrailingDelimiters: 1, Quote: `"`, Escape: `\`, EscapeOnlyInQuotes: true, SkipRows: 3,
 		Header: true, Decimal: ",", Thousands: ".", DateOrder: "day_first",
 		Columns: []string{"day", "amount", "note"}, UnknownColumns: []string{"note"},
 	}

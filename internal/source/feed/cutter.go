@@ -23,6 +23,8 @@ const (
 type Cutter struct {
 	// CR makes a carriage return end a line, as a line feed does. Set it before the first call.
 	CR bool
+	// Start is how many bytes of the text came before the stream, for messages.
+	Start int64
 
 	mu        sync.Mutex
 	stream    io.Reader
@@ -81,7 +83,7 @@ func (c *Cutter) read(buf []byte) ([]byte, error) {
 			return buf[:0], err
 		}
 		if len(buf) > c.lineLimit && c.lastLineEnd(buf[start:c.lineLimit+1]) < 0 {
-			return buf[:0], RecordTooLong(fmt.Sprintf("the line that starts at byte %d", c.offset), c.lineLimit)
+			return buf[:0], RecordTooLong(fmt.Sprintf("the line that starts at byte %d", c.Start+c.offset), c.lineLimit)
 		}
 		if AtEnd(err) {
 			return buf, io.EOF

@@ -87,6 +87,7 @@ type Layout struct {
 	TrailingDelimiters  int    `json:"trailing_delimiters,omitempty"` // empty cells that end every record
 	Quote               string `json:"quote,omitempty"`
 	Escape              string `json:"escape,omitempty"`
+	EscapeOnlyInQuotes  bool   `json:"escape_only_in_quotes,omitempty"`
 	SkipRows            int    `json:"skip_rows,omitempty"`
 	Header              bool   `json:"header,omitempty"`
 	Decimal             string `json:"decimal,omitempty"`
@@ -107,6 +108,8 @@ type Layout struct {
 type Column struct {
 	Name string `json:"name,omitempty"`
 	Type string `json:"type"`
+	// Int96 marks a timestamp that is an instant only by its writer's custom.
+	Int96 bool `json:"int96,omitempty"`
 	// Children are a struct's members, a list's element, or a map's key and value.
 	Children []Column `json:"children,omitempty"`
 }

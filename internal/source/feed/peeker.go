@@ -11,9 +11,10 @@ const EvidenceBytes = 1 << 20
 // Peeker is a stream whose start can be looked at before it is read. Unlike a bufio.Reader it holds no more memory
 // than it was asked to show, and none once that has been read.
 type Peeker struct {
-	stream io.Reader
-	head   []byte
-	err    error // what the stream said after head
+	stream    io.Reader
+	head      []byte
+	err       error // what the stream said after head
+	discarded int64
 }
 
 // NewPeeker wraps a stream, unless it is a Peeker already.
@@ -43,10 +44,14 @@ func (p *Peeker) Peek(n int) ([]byte, error) {
 
 // Discard uses up n bytes that Peek has shown.
 func (p *Peeker) Discard(n int) {
+	p.discarded += int64(n)
 	if p.head = p.head[n:]; len(p.head) == 0 {
 		p.head = nil
 	}
 }
+
+// Discarded returns how many of the bytes that Peek has shown are used up.
+func (p *Peeker) Discarded() int64 { return p.discarded }
 
 func (p *Peeker) Read(buf []byte) (int, error) {
 	if len(p.head) > 0 {

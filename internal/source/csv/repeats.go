@@ -1,0 +1,87 @@
+package csv
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/column"
+)
+
+// Files that were joined end to end keep their headers. String fields would take one for values, and after one whose
+// columns are in another order, every value would land in the wrong field.
+
+const repeatsHeader = "the line repeats the header, as when files are joined end to end"
+
+var errReordered = feed.Refuse("a later line names the header's columns in another order, as when unlike files are " +
+	"joined end to end; load them separately, or if that line is a record, name the columns with source.columns, " +
+	"`header: false` and `skip_rows: 1`")
+
+// headerProbe finds repeated headers by searching one column for the header's names.
+type headerProbe struct {
+	column int // index in the plan's wanted
+	sorted []string
+	// lengths has, for each first byte of a name, a bit for each such name's length modulo 64.
+	lengths [256]uint64
+}
+
+// newHeaderProbe returns nil where a repeated header cannot be told from values: for one column, or numbered ones.
+func newHeaderProbe(p *plan) *headerProbe {
+	if len(p.names) < 2 || len(p.wanted) == 0 || !strings.ContainsFunc(strings.Join(p.names, ""), unicode.IsLetter) {
+		return nil
+	}
+	// The first column may carry a byte-order mark, so it serves only if no other is read.
+	h := &headerProbe{column: slices.Index(p.wanted, slices.Max(p.wanted)), sorted: slices.Sorted(slices.Values(p.names))}
+	for _, name := range p.names {
+		if name != "" {
+			h.lengths[name[0]] |= 1 << (len(name) % 64)
+		}
+	}
+	return h
+}
+
+// rejectRepeatedHeaders marks the records that name the header's columns, and reports whether any has another order.
+func (s *scanner) rejectRepeatedHeaders() (reordered bool) {
+	h, before := s.plan.probe, len(s.malformed)
+	if h == nil {
+		return false
+	}
+	for row, span := range s.columns[h.column] {
+		if span.Len == 0 || h.lengths[s.data[span.Start]]>>(span.Len%64)&1 == 0 {
+			continue
+		}
+		if _, named := slices.BinarySearch(h.sorted, column.Borrow(s.data[span.Start:][:span.Len])); !named {
+			continue
+		}
+		record := bytes.TrimPrefix(s.Raw(row), []byte("\uFEFF"))
+		if !s.namesColumns(record) {
+			continue
+		}
+		values := (&sample{text: record}).values(s.parser)[:len(h.sorted)]
+		same := slices.Equal(values, s.plan.names)
+		if slices.Sort(values); !slices.Equal(values, h.sorted) {
+			continue
+		}
+		reordered = reordered || !same
+		s.malformed = append(s.malformed, impl.Malformed{Row: row, Message: repeatsHeader})
+		for _, spans := range s.columns {
+			spans[row] = column.Span{}
+		}
+	}
+	if len(s.malformed) > before {
+		slices.SortFunc(s.malformed, func(a, b impl.Malformed) int { return a.Row - b.Row })
+	}
+	return reordered
+}
+
+// namesColumns has the parser read a record, and reports, without allocating, whether each cell could be a name.
+func (s *scanner) namesColumns(record []byte) bool {
+	sorted := s.plan.probe.sorted
+	return s.parser.stored(record, 0).kind == sound && !slices.ContainsFunc(s.parser.cells[:len(sorted)], func(c cell) bool {
+		_, named := slices.BinarySearch(sorted, column.Borrow(record[c.start:c.end]))
+		return !named && !c.escaped
+	})
+}
