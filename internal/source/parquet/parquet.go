@@ -100,12 +100,16 @@ func (g *groups) readFooter() (*shape, error) {
 		return nil, feed.TooManyColumns(limits.Columns)
 	}
 	r := schemaReader{schema: g.footer.Schema, nesting: limits.Nesting}
+	r.int96InUTC = g.footer.KeyValueMetadata().FindValue(sparkSchemaKey) != nil
 	root := newShape("", typeStruct, r.members(g.footer.Schema.Root(), 0, 0, 0)...)
 	if g.leaves = r.leaves; len(g.leaves) == 0 {
 		return nil, feed.Refuse("the file has no columns")
 	}
 	return root, nil
 }
+
+// sparkSchemaKey is in the footer of every file that Spark writes.
+const sparkSchemaKey = "org.apache.spark.sql.parquet.row.metadata"
 
 var errEncrypted = feed.Refuse("the Parquet file is encrypted, which cannot be read; decrypt it first")
 

@@ -113,10 +113,12 @@ func (b *binder) fill(block *feed.Block, t table, rows int, malformed []impl.Mal
 		cells := t.cells(s)
 		if b.splitters[f] != nil {
 			cells = b.split(f, s, cells)
-		} else if respell, form := respeller(s.typeName, b.plan.request.Fields[f].Type.Kind); respell != nil {
+		} else if respell, form := respeller(s, b.plan.request.Fields[f].Type.Kind); respell != nil {
 			cells = respellCells(&b.own[f], cells, respell, form)
 		}
-		b.columns[f] = *cells
+		if b.columns[f] = *cells; b.splitters[f] == nil && s.form == column.Literal {
+			b.columns[f].Declared = &s.declared
+		}
 	}
 	if len(b.malformed) > len(malformed) {
 		b.blankMalformed()

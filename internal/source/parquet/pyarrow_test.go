@@ -44,6 +44,12 @@ func TestParquetTestingAgreesWithPyarrow(t *testing.T) {
 		if filepath.Base(path) == "int96_from_spark.parquet" {
 			// pyarrow misreads the last value; this is the one that Spark was given.
 			rows[5] = map[string]any{"a": time.UnixMicro(9089380393200000000).UTC().Format("2006-01-02T15:04:05")}
+			// Nor does it know that Spark's are instants.
+			for _, row := range rows {
+				if text, ok := row.(map[string]any)["a"].(string); ok {
+					row.(map[string]any)["a"] = text + "Z"
+				}
+			}
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) { checkFile(t, path, rows) })
 	}

@@ -39,7 +39,9 @@ type leaf struct {
 type schemaReader struct {
 	schema  *schema.Schema
 	nesting int
-	leaves  []*leaf
+	// int96InUTC is set if the file's writer is known to store instants in INT96, which itself names no zone.
+	int96InUTC bool
+	leaves     []*leaf
 }
 
 func (r *schemaReader) members(group *schema.GroupNode, def, rep uint32, depth int) []*shape {
@@ -72,6 +74,10 @@ func (r *schemaReader) value(node schema.Node, def, rep uint32, depth int) *shap
 	if !ok {
 		l := &leaf{descriptor: r.schema.Column(first), maxDef: def, maxRep: rep}
 		l.shape = newShape(node.Name(), l.interpret())
+		if r.int96InUTC && l.descriptor.PhysicalType() == parquet.Types.Int96 {
+			l.spell = func(dst, v []byte) []byte { return append(spellInt96(dst, v), 'Z') }
+			l.shape.typeName, l.shape.int96 = typeTimestamp, true
+		}
 		r.leaves = append(r.leaves, l)
 		return r.place(l.shape, first, def, rep)
 	}

@@ -37,6 +37,7 @@ type shape struct {
 	declared column.Type
 	form     column.Form // of the cells that are not null
 	key      []byte      // the name as JSON, with its colon
+	int96    bool        // an instant that is stored as INT96
 	// constant is the value of a column that is not in the file.
 	constant *string
 
@@ -75,7 +76,7 @@ func newShape(name, typeName string, children ...*shape) *shape {
 func (s *shape) columns() []feed.Column {
 	var columns []feed.Column
 	for _, child := range s.children {
-		columns = append(columns, feed.Column{Name: child.name, Type: child.typeName, Children: child.columns()})
+		columns = append(columns, feed.Column{Name: child.name, Type: child.typeName, Int96: child.int96, Children: child.columns()})
 	}
 	return columns
 }
@@ -92,7 +93,9 @@ func shapeOf(c feed.Column) (*shape, error) {
 			return nil, err
 		}
 	}
-	return newShape(c.Name, c.Type, children...), nil
+	s := newShape(c.Name, c.Type, children...)
+	s.int96 = c.Int96
+	return s, nil
 }
 
 // path is the dotted name.

@@ -181,8 +181,11 @@ func appendUUID(dst, id []byte) []byte {
 }
 
 // respeller returns how to spell a column's cells again for a field of some kind, or nil when they serve as they are.
-func respeller(typeName string, wanted column.Kind) (respell func(dst, text []byte) []byte, form column.Form) {
-	switch {
+func respeller(s *shape, wanted column.Kind) (respell func(dst, text []byte) []byte, form column.Form) {
+	switch typeName := s.typeName; {
+	case s.int96 && wanted == column.TimestampNTZ:
+		// Other readers show any INT96 as a time with no zone, so a model may well say the same.
+		return func(dst, text []byte) []byte { return append(dst, bytes.TrimSuffix(text, []byte("Z"))...) }, column.Literal
 	case typeName == typeFloat32 && (wanted == column.String || wanted == column.Decimal):
 		// As digits, the float32 that was written as 0.1 is 0.1.
 		return func(dst, text []byte) []byte {

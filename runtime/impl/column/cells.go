@@ -33,8 +33,8 @@ type Cells struct {
 	Forms []Form
 	// ValidUTF8 is set when the source has verified every cell, which spares a check per cell.
 	ValidUTF8 bool
-	// Declared is the type that a typed source gave to Nested cells, or nil. It says which of the JSON strings inside
-	// them stand for bytes, times and floats that are not finite.
+	// Declared is the type that a typed source gave to the cells, or nil. A float field may not round such cells,
+	// and in Nested ones it says which of the JSON strings stand for bytes, times and floats that are not finite.
 	Declared *Type
 }
 

@@ -114,6 +114,7 @@ func (c *Converter) Convert(dst *column.Vector, cells *column.Cells, locale scal
 		c.convertEach()
 	}
 	c.dropNullValues()
+	c.refuseRounded(len(failures))
 	failures, c.dst, c.cells, c.failures = c.failures, nil, nil, nil
 	return failures
 }

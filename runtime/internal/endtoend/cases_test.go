@@ -178,7 +178,7 @@ func TestDuckDBReadsPartitionValuesBack(t *testing.T) {
 func TestAFileThatCannotBeReadNamesItsCause(t *testing.T) {
 	for cause, data := range map[string]string{
 		"empty":  "",
-		"town":   "id,twon\n1,Køge\n",
+		`"town"`: "id,towns\n1,Køge\n",
 		"binary": "\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x02\x00\x3e\x00\x01\x00\x00\x00\x80\xe1\x47",
 		"PDF":    "%PDF-1.7\n%\xe2\xe3\xcf\xd3\n",
 		"HTML":   "<!DOCTYPE html>\n<html><body>502 Bad Gateway</body></html>\n",

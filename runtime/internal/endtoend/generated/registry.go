@@ -27,6 +27,7 @@ func Registry() runtime.Registry {
 		new(naCountryModel),
 		new(quotedNewlineSplitModel),
 		new(schemaDriftModel),
+		new(typedModel),
 	)
 }
 
