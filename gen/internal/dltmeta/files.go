@@ -23,9 +23,10 @@ func (m *model) readFiles() bool {
 	fields, declared := m.declaredSchema()
 	if !declared {
 		var found []string
-		if fields, found = m.inferredSchema(true); m.options.member("cloudFiles.partitionColumns") == nil {
+		if fields, found = m.inferredSchema(m.inherited() == nil); m.options.member("cloudFiles.partitionColumns") == nil {
 			partitions = found
 		}
+		fields = m.fitToTable(fields)
 	}
 	if m.fields = fields; fields == nil {
 		return false
@@ -40,6 +41,34 @@ func (m *model) readFiles() bool {
 	m.drift(declared)
 	m.sourceMetadata()
 	return true
+}
+
+// inherited returns the columns that the table's own flow reads, for an append flow that has no schema.
+func (m *model) inherited() (fields []*field) {
+	if first := m.table.feeds[0].model; first != nil && m.feed.name != "" {
+		for _, f := range first.fields {
+			if f.expr == "" && !f.omit {
+				fields = append(fields, f.stored())
+			}
+		}
+	}
+	return fields
+}
+
+// fitToTable gives inferred columns the types that the table has for them. With no sample, it takes the table's columns.
+func (m *model) fitToTable(inferred []*field) []*field {
+	if inherited := m.inherited(); inferred == nil && inherited != nil {
+		m.flow.note(m.details, "there is no schema file and no sample, so the files are read with the table's columns")
+		return inherited
+	}
+	for _, f := range inferred {
+		if c := find(m.table.columns, f.name); c != nil && !c.fullType().Equal(f.fullType()) {
+			if f.typ, f.members, f.notes = c.typ, c.stored().members, nil; !c.typ.Kind.IsTemporal() {
+				f.formats = nil
+			}
+		}
+	}
+	return inferred
 }
 
 // storage matches a scheme, with the bucket or container that may follow it.

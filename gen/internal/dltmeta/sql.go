@@ -123,7 +123,24 @@ func (m *model) output(at *node, name string) string {
 		m.flow.note(at, "no reader option asks for %s, so the import has added that column", rescuedData)
 		m.rescueInto(rescuedData)
 	}
-	return m.input(at, name)
+	if sql := m.input(at, name); sql != "" {
+		return sql
+	}
+	if f := m.absent(name); f != nil {
+		f.omit = true
+	}
+	return ""
+}
+
+// absent gives an append flow a field of nulls for a column that only its table's other models write, or returns nil.
+func (m *model) absent(name string) *field {
+	c := find(m.table.columns, name)
+	if c == nil || m.feed.name == "" || find(m.fields, name) != nil {
+		return nil
+	}
+	f := c.stored()
+	f.expr, m.fields = "NULL", append(m.fields, f)
+	return f
 }
 
 // input resolves a name among the columns of the table that is read, and gives the model a field for it if need be.
@@ -173,8 +190,10 @@ func leafKind(t column.Type) column.Kind {
 
 // column finds the field that a key names, and stores it if it was only a part of a message. It returns nil after an error.
 func (m *model) column(at *node, name string) *field {
-	f := find(m.fields, name)
+	f := cmp.Or(find(m.fields, name), m.absent(name))
 	switch {
+	case f != nil && f.expr == "NULL":
+		f.omit = false
 	case slices.ContainsFunc(m.doubtful, func(d string) bool { return strings.EqualFold(d, name) }):
 		return nil
 	case f != nil && f.omit && m.upstream == nil:
