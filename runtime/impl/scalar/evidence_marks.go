@@ -67,7 +67,8 @@ func (w *Witness) groupsByDoubtful(way int) bool {
 	if w.integers {
 		return m.doubtful[way].count > 1 || m.doubtful[way].count == 1 && m.numbers <= crowd
 	}
-	return m.doubtful[way].count > 1 && m.fractions[1-way] == 0
+	// A column in which every number is like 55.123 may as well have come from elsewhere, with three decimal places.
+	return m.doubtful[way].count > 1 && m.doubtful[way].count < m.numbers && m.fractions[1-way] == 0
 }
 
 func (e *Evidence) settleMarks() (locale Locale, err error) {

@@ -49,6 +49,8 @@ func TestEvidence(t *testing.T) {
 		{"nothing shown", tab, "float: 1|2", unsettled, ""},
 		{"one doubt in a crowd", tab, "float: 7*100|1.234", unsettled, ""},
 		{"another column decides", semicolon, "int: 1.234|5.678 & float: 2,5", european, ""},
+		{"three places beside decimal commas", semicolon, "float: 55.123|56.007 & float: 2,5|3,75", decimalComma, ""},
+		{"whole floats beside decimal commas", semicolon, "float: 55.123|56.007|980 & float: 2,5|3,75", european, ""},
 		{"both marks", comma, "float: 1,234.50|2,000", english, ""},
 		{"two groups", semicolon, "int: 1.234.567", european, ""},
 		{"spaces", semicolon, "float: 1\u00a0234,5|12,5", french, ""},
