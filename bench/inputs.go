@@ -8,7 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -94,6 +97,46 @@ func (w *workshop) aisTextParquet() string {
 		_, err := w.query(fmt.Sprintf(
 			"COPY (FROM read_csv('%s', header = true, all_varchar = true, quote = '\"', names = ['%s'])) TO '%s' (FORMAT parquet)",
 			sqlText(from), strings.Join(aisNames, "', '"), sqlText(path)))
+		return err
+	})
+}
+
+// tenfold returns a file that holds another ten times.
+func (w *workshop) tenfold(from string) string {
+	return w.written("tenfold-"+filepath.Base(from), func(out io.Writer) error {
+		in, err := os.Open(from)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		for i := 0; i < 10 && err == nil; i++ {
+			_, err = io.Copy(out, io.NewSectionReader(in, 0, math.MaxInt64))
+		}
+		return err
+	})
+}
+
+func (w *workshop) tenfoldZip() string {
+	from := w.aisZip()
+	return w.written("tenfold-ais.zip", func(out io.Writer) error {
+		in, err := zip.OpenReader(from)
+		if err != nil {
+			return err
+		}
+		defer in.Close()
+		z := zip.NewWriter(out)
+		for i := 0; i < 10 && err == nil; i++ {
+			in.File[0].Name = fmt.Sprintf("ais-%d.csv", i)
+			err = z.Copy(in.File[0])
+		}
+		return errors.Join(err, z.Close())
+	})
+}
+
+func (w *workshop) tenfoldParquet() string {
+	from := strings.Repeat("'"+sqlText(w.aisTextParquet())+"',", 10)
+	return w.input("tenfold-ais.parquet", func(path string) error {
+		_, err := w.query(fmt.Sprintf("COPY (FROM read_parquet([%s])) TO '%s' (FORMAT parquet)", from, sqlText(path)))
 		return err
 	})
 }

@@ -37,7 +37,7 @@ func run() error {
 	w := &workshop{}
 	pflag.StringVar(&w.dir, "dir", filepath.Join(os.TempDir(), "cupel-bench"), "where inputs are kept and outputs written")
 	pflag.IntVar(&w.rows, "rows", 5_000_000, "rows in the workload")
-	rounds := pflag.Int("rounds", 5, "timed runs of each contender; the median counts")
+	rounds := pflag.Int("rounds", 5, "timed runs of each contender, of which the median counts; 0 times the warm-up")
 	list := pflag.Bool("list", false, "list the scenarios")
 	chart := pflag.String("chart", "", "also draw the times into this SVG file")
 	pflag.Parse()
@@ -47,8 +47,8 @@ func run() error {
 		}
 		return nil
 	}
-	if *rounds < 1 || w.rows < 1 {
-		return errors.New("--rounds and --rows must be at least 1")
+	if *rounds < 0 || w.rows < 1 {
+		return errors.New("--rounds must be at least 0, and --rows at least 1")
 	}
 	chosen, err := choose(pflag.Args())
 	if err != nil {

@@ -83,9 +83,13 @@ func (w *workshop) compare(s scenario, rounds int) ([]result, error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
-			if round > 0 {
+			if round > 0 || rounds == 0 {
 				r.times = append(r.times, took)
-			} else if err := w.inspect(r, c, out(i), contenders[0], out(0)); err != nil {
+			}
+			if round > 0 {
+				continue
+			}
+			if err := w.inspect(r, c, out(i), contenders[0], out(0)); err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
 		}

@@ -43,10 +43,10 @@ var stressScenarios = []scenario{
 			w.cupel("wide", "wide", small), w.cupel("wide, ten times", "wide", large),
 		}
 	}},
-	{"scale-formats", "wide with ten times the rows, in the other formats (40 GB of inputs)", func(w *workshop) []contender {
-		load := func(name string, input func() string) contender { return w.cupel(name, "wide", w.withRows(10*w.rows, input)) }
+	{"scale-formats", "wide ten times over, in the other formats (35 GB of inputs)", func(w *workshop) []contender {
 		return []contender{
-			load("gzip", w.aisGzip), load("zip", w.aisZip), load("JSON Lines", w.aisJSONL), load("Parquet", w.aisTextParquet),
+			w.cupel("gzip", "wide", w.tenfold(w.aisGzip())), w.cupel("zip", "wide", w.tenfoldZip()),
+			w.cupel("JSON Lines", "wide", w.tenfold(w.aisJSONL())), w.cupel("Parquet", "wide", w.tenfoldParquet()),
 		}
 	}},
 	{"columns", "2,000 columns, with as many cells as wide", func(w *workshop) []contender {
