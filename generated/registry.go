@@ -16,6 +16,7 @@ func Registry() runtime.Registry {
 		new(aisDmaModel),
 		new(aisNoaaModel),
 		new(companiesModel),
+		new(customersModel),
 		new(taxiTripsModel),
 	)
 }

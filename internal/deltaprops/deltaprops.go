@@ -16,6 +16,8 @@ const (
 	CheckpointInterval   = "delta.checkpointInterval"
 	ColumnMapping        = "delta.columnMapping.mode"
 	DeletedFileRetention = "delta.deletedFileRetentionDuration"
+	LogCleanup           = "delta.enableExpiredLogCleanup"
+	LogRetention         = "delta.logRetentionDuration"
 	StatsAsJSON          = "delta.checkpoint.writeStatsAsJson"
 	StatsAsStruct        = "delta.checkpoint.writeStatsAsStruct"
 	TransactionRetention = "delta.setTransactionRetentionDuration"
@@ -62,7 +64,7 @@ func Check(name, value string) error {
 		if n, err := strconv.Atoi(value); err != nil || n < 1 {
 			return fmt.Errorf("%s must be a whole number, 1 or more, not %q", name, value)
 		}
-	case is(DeletedFileRetention) || is("delta.logRetentionDuration"):
+	case is(DeletedFileRetention) || is(LogRetention):
 		if _, ok := Interval(value); !ok {
 			return fmt.Errorf(`%s must be written like "interval 7 days", not %q`, name, value)
 		}

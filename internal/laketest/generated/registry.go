@@ -13,6 +13,7 @@ import (
 // Registry returns the models, for runtime.Main and runtime.Run.
 func Registry() runtime.Registry {
 	return runtime.NewRegistry(
+		new(changesModel),
 		new(eventsModel),
 		new(notedOrdersModel),
 		new(ordersModel),

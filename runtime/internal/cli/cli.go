@@ -44,6 +44,8 @@ var commands = []command{
 	replayCommand,
 	reloadCommand,
 	unloadCommand,
+	optimizeCommand,
+	vacuumCommand,
 	lifecycleCommand,
 	completionCommand,
 }

@@ -25,6 +25,12 @@ func TestMain(m *testing.M) {
 			model.Name, model.Match = "orders", []string{"orders/**"}
 			runtime.Main(runtime.NewRegistry(model))
 		},
+		// delta is a program whose table of orders is a Delta table, in the mode $MODE.
+		"delta": func() {
+			model, _ := generated.Registry().Lookup("orders")
+			model.Silver.Format, model.Silver.Mode = "delta", os.Getenv("MODE")
+			runtime.Main(runtime.NewRegistry(model))
+		},
 		// changed is a later program, in which the amounts of orders have become decimals.
 		"changed": func() {
 			model, _ := generated.Registry().Lookup("priced_orders")

@@ -29,6 +29,8 @@ type Writing struct {
 // mostWorkers bounds the files that are rewritten at once, and with them the memory.
 const mostWorkers = 4
 
+func (w Writing) workers() int { return min(max(w.Workers, 1), mostWorkers) }
+
 // Output writes the new files of one attempt at a change, under names that no other attempt has. It is safe for
 // concurrent use.
 type Output struct {
@@ -41,7 +43,7 @@ type Output struct {
 
 // NewOutput starts an attempt.
 func (t *Table) NewOutput(w Writing) *Output {
-	w.Name, w.Workers = w.Name+"-"+strings.ToLower(rand.Text()[:12]), min(max(w.Workers, 1), mostWorkers)
+	w.Name, w.Workers = w.Name+"-"+strings.ToLower(rand.Text()[:12]), w.workers()
 	return &Output{Writing: w, table: t}
 }
 

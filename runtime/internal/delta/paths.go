@@ -60,18 +60,15 @@ func (t *Table) Key(path string) (string, error) {
 // Partition returns a file's partition as Cupel names its folder, such as "dt=2024-01-15/site=a%2Fb", wherever the
 // file lies and however its writer spelled the values. hive.Parse takes it apart.
 func (s *Snapshot) Partition(file File) (string, error) {
-	var dir []byte
-	for i, name := range s.Metadata.PartitionColumns {
-		value, err := s.partitionValue(file, name)
-		if err != nil {
+	names := s.Metadata.PartitionColumns
+	values := make([]*column.Vector, len(names))
+	for i, name := range names {
+		var err error
+		if values[i], err = s.partitionValue(file, name); err != nil {
 			return "", err
 		}
-		if i > 0 {
-			dir = append(dir, '/')
-		}
-		dir = hive.AppendSegment(dir, name, value, 0)
 	}
-	return string(dir), nil
+	return hive.Dir(names, values, 0), nil
 }
 
 // partitionValue returns a vector of one row.

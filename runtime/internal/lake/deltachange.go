@@ -29,6 +29,8 @@ type deltaChange struct {
 	Compression string            `json:"compression,omitempty"`
 	// Afresh lets the definition replace the table's, if no earlier row is left.
 	Afresh bool `json:"afresh,omitempty"`
+	// Rebuilds takes out every row of a table that refuses the definition.
+	Rebuilds bool `json:"rebuilds,omitempty"`
 
 	// Source stands for the path that the rows came from.
 	Source string `json:"source"`
@@ -131,7 +133,7 @@ func (d *deltaChange) mend(m *mending) {
 		d.Undo = d.Earlier
 	}
 	if m.operation == Reload {
-		d.Afresh, d.Definition.Relaxes = true, true
+		d.Afresh, d.Definition.Relaxes, d.Rebuilds = true, true, m.rebuilds
 	}
 }
 
@@ -199,6 +201,8 @@ type commitPlan struct {
 	add      []dataFile
 	// replaced has the partitions that the change replaces, and undone the runs that it takes out.
 	replaced, undone map[string]bool
+	// empties is set when no earlier row stays.
+	empties bool
 }
 
 func (l *Lake) planCommit(s *delta.Snapshot, c change) (p *commitPlan, err error) {
@@ -216,8 +220,14 @@ func (l *Lake) planCommit(s *delta.Snapshot, c change) (p *commitPlan, err error
 	}
 	switch {
 	case p.Mode == mergeEvents:
+	case p.Rebuilds:
+		p.empties = len(s.Conflicts(*p.Definition)) > 0
 	case p.Mends != "":
-		p.add = slices.DeleteFunc(slices.Clone(p.add), p.overtaken())
+		if p.add = slices.DeleteFunc(slices.Clone(p.add), p.overtaken()); len(p.add) < len(c.Add) {
+			p.commit.Warnings = append(p.commit.Warnings, "rows were left out where later loads have replaced this delivery's")
+		}
+	case p.Mode == overwrite:
+		p.empties = true
 	case p.Mode == replacePartitions:
 		for _, file := range p.add {
 			p.replaced[file.Partition] = true
@@ -236,7 +246,7 @@ func (l *Lake) planCommit(s *delta.Snapshot, c change) (p *commitPlan, err error
 
 // drops says which of the table's rows the commit takes out.
 func (p *commitPlan) drops(h *delta.Holding, o delta.Origin) bool {
-	return p.undone[o.Run] || p.UndoSource && o.Source == p.Source || p.Mode == overwrite && p.Mends == "" ||
+	return p.empties || p.undone[o.Run] || p.UndoSource && o.Source == p.Source ||
 		p.replaced[h.Partition] && (p.OtherSources || o.Source == p.Source)
 }
 
@@ -303,7 +313,7 @@ func (p *commitPlan) checkMendable() error {
 	if p.Mode == mergeEvents {
 		return nil
 	}
-	present, unknown := map[share]int64{}, map[string]bool{}
+	present, unknown, anyLeft := map[share]int64{}, map[string]bool{}, false
 	for _, h := range p.holdings {
 		for _, o := range h.Origins {
 			present[share{Run: o.Run, Partition: h.Partition}] += o.Rows
@@ -311,10 +321,14 @@ func (p *commitPlan) checkMendable() error {
 		}
 	}
 	for _, earlier := range slices.Concat(p.Undo, p.Earlier) {
-		if unknown[earlier.Partition] && present[share{Run: earlier.Run, Partition: earlier.Partition}] < earlier.Rows {
+		rows := present[share{Run: earlier.Run, Partition: earlier.Partition}]
+		if anyLeft = anyLeft || rows > 0; unknown[earlier.Partition] && rows < earlier.Rows {
 			return p.commit.Table().Refusef("no longer shows which rows run %s loaded, since another program or a merge "+
 				"has rewritten their files; change those rows with that program, or load a new `silver.table`", earlier.Run)
 		}
+	}
+	if !anyLeft && len(p.Earlier) > 0 && p.Mends != Reload {
+		return p.commit.Table().Refusef("no longer has the rows of run %s; later loads have replaced them", p.Earlier[0].Run)
 	}
 	return nil
 }

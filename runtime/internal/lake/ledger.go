@@ -26,6 +26,8 @@ type holding struct {
 	runs []receipt
 	// duplicates brought the same bytes again.
 	duplicates []receipt
+	// replaced is set by a reload that finds other paths' rows in the place of all these.
+	replaced bool
 }
 
 // readLedger reads a history back to the last receipt that cleared it.

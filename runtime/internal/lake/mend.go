@@ -33,6 +33,8 @@ type mending struct {
 	runs  []*verdict
 	// pass numbers the reload that the run is part of.
 	pass int
+	// rebuilds is that pass's Rebuilds.
+	rebuilds bool
 	// withheld is an unload's value for receipt.Withheld.
 	withheld string
 }

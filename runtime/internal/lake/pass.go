@@ -20,6 +20,8 @@ type passRecord struct {
 	Fingerprints map[string]string `json:"model_fingerprints"`
 	// Reshapes is set when the table gets a schema that its old files do not fit, so that the pass must be completed.
 	Reshapes bool `json:"reshapes,omitempty"`
+	// Rebuilds is set when the pass's first commit empties a Delta table. See planRebuild.
+	Rebuilds bool `json:"rebuilds,omitempty"`
 }
 
 // pass is a reload as one command sees it.
@@ -29,6 +31,8 @@ type pass struct {
 	models []*impl.Model
 	// begun is set when the record is stored already.
 	begun bool
+	// skips is set when a delivery is left out because later loads have replaced its rows.
+	skips bool
 	// readOnly is set under --dry-run. The rehearsal before a real reload may finish the runs of others.
 	readOnly bool
 	// schema, when set, is the table's next, and schemaNumber its place in the series.
@@ -68,6 +72,7 @@ func (l *Lake) nextPass(ctx context.Context, model *impl.Model) (*pass, error) {
 			open = nil
 		}
 	}
+	p.Rebuilds = open != nil && open.Rebuilds
 	if p.Reshapes = open != nil && open.Reshapes; p.Reshapes {
 		if err := l.include(ctx, p, slices.Sorted(maps.Keys(open.Fingerprints))); err != nil {
 			return nil, err
@@ -198,7 +203,7 @@ func (l *Lake) beginPass(ctx context.Context, p *pass) error {
 	if err != nil {
 		return err
 	}
-	if !maps.Equal(stored.Fingerprints, p.Fingerprints) || stored.Reshapes != p.Reshapes {
+	if !maps.Equal(stored.Fingerprints, p.Fingerprints) || stored.Reshapes != p.Reshapes || stored.Rebuilds != p.Rebuilds {
 		return errRivalPass
 	}
 	if p.schema == nil {

@@ -32,7 +32,10 @@ func (l *Lake) Reload(ctx context.Context, name string, dryRun bool) error {
 	if !known {
 		return mistakef("this program has no model %s", name)
 	}
-	err := l.tidyUnless(ctx, dryRun)
+	err := l.admitsReload(ctx, model)
+	if err == nil {
+		err = l.tidyUnless(ctx, dryRun)
+	}
 	if err == nil {
 		err = l.reload(ctx, model, dryRun)
 	}
@@ -49,6 +52,9 @@ func (l *Lake) reload(ctx context.Context, model *impl.Model, dryRun bool) error
 	}
 	p.readOnly = dryRun
 	paths, err := l.dueIn(ctx, p, nil)
+	if err == nil {
+		err = l.planRebuild(ctx, p, paths)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -158,7 +164,7 @@ func (l *Lake) reloadOne(ctx context.Context, p *pass, path *reloading, h *holdi
 		if err != nil {
 			return Result{Err: err}
 		}
-		m.pass = p.Number
+		m.pass, m.rebuilds = p.Number, p.Rebuilds
 		open := func(ctx context.Context) (Records, error) {
 			records, err := l.openFile(ctx, file, feed.Request{Source: model.Source, Fields: model.Fields})
 			if isGone(err) {
@@ -183,10 +189,16 @@ func (l *Lake) dueIn(ctx context.Context, p *pass, only func(*impl.Model, *verdi
 			paths = append(paths, &reloading{model: model, ledger: g})
 		}
 	}
+	if err := l.skipReplaced(ctx, p, paths); err != nil {
+		return nil, err
+	}
 	gone := make([][]error, len(paths))
 	err := l.fanOut(ctx, len(paths), func(ctx context.Context, i int) error {
 		path := paths[i]
 		for _, h := range slices.DeleteFunc(slices.Clone(path.ledger.holdings), p.hasDone) {
+			if h.replaced {
+				continue
+			}
 			if only != nil {
 				loaded, err := mustRead[verdict](ctx, l.store, h.runs[0].verdictKey())
 				if err != nil {

@@ -52,6 +52,15 @@ func (l *Lake) readKeys(ctx context.Context, model *impl.Model, runs []*verdict,
 		}
 	}
 	vectors := make([]*column.Vector, len(model.Fields))
+	add := func(block []*column.Vector) {
+		for i, place := range places {
+			vectors[place] = block[i]
+		}
+		seen.Add(vectors, block[0].Len())
+	}
+	if isDelta(model) {
+		return l.readDeltaKeys(ctx, model, runs, fields, add)
+	}
 	for _, v := range runs {
 		for _, data := range v.Change.Add {
 			// Halfway through a reload, a file need not be partitioned as its table is.
@@ -63,10 +72,7 @@ func (l *Lake) readKeys(ctx context.Context, model *impl.Model, runs []*verdict,
 				if err != nil {
 					return err
 				}
-				for i, place := range places {
-					vectors[place] = block[i]
-				}
-				seen.Add(vectors, block[0].Len())
+				add(block)
 			}
 		}
 	}

@@ -157,20 +157,14 @@ func (p *partitioner) partitionOf(row int) *partition {
 	if own, ok := p.known[string(p.scratch)]; ok {
 		return own
 	}
-	own := &partition{destination: destination{role: Data}}
-	var path []byte
-	for i, v := range p.vectors {
-		if i > 0 {
-			path = append(path, '/')
-		}
-		path = hive.AppendSegment(path, p.names[i], v, row)
+	own := &partition{destination: destination{role: Data, partition: hive.Dir(p.names, p.vectors, row)}}
+	for _, v := range p.vectors {
 		profile := metrics.Field{Nulls: 1}
 		if v.Valid[row] {
 			profile = metrics.Between(v, row, row)
 		}
 		own.values = append(own.values, profile)
 	}
-	own.partition = string(path)
 	p.known[string(p.scratch)] = own
 	return own
 }

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cupel-data/cupel/runtime/internal/display"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+)
+
+var optimizeCommand = command{
+	name:     "optimize",
+	operands: "[TABLE...]",
+	summary:  "join the small files of Delta tables",
+	details: `With no TABLE it does the Delta tables of all models. Each gets one commit that changes no row.
+It is safe beside loads. The small files stay until a vacuum.`,
+	examples: []string{"process optimize", "process optimize orders --target-mib 256 --dry-run"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		in.modelFlags(flags)
+		target := int64(128)
+		flags.Var(countValue{&target, 1 << 14}, "target-mib", "make files of up to about `N` MiB")
+		dryRun := dryRunFlag(flags)
+		return in.eachDeltaTable(func(ctx context.Context, l *lake.Lake, table string, out *bufio.Writer) error {
+			done, err := l.Optimize(ctx, table, target<<20, *dryRun)
+			switch {
+			case err != nil:
+			case in.json:
+				err = writeJSON(out, map[string]any{
+					"table": table, "dry_run": *dryRun, "table_version": done.Version, "removed_files": done.RemovedFiles,
+					"added_files": done.AddedFiles, "removed_bytes": done.Bytes,
+				})
+			case done.RemovedFiles == 0:
+				fmt.Fprintf(out, "%s: nothing to join\n", show(table))
+			default:
+				fmt.Fprintf(out, "%s: %s %s (%s) into %s\n", show(table), tense(*dryRun, "would join", "joined"),
+					display.Plural(int64(done.RemovedFiles), "file"), display.Bytes(done.Bytes), display.Number(int64(done.AddedFiles)))
+			}
+			return err
+		})
+	},
+}
+
+var vacuumCommand = command{
+	name:     "vacuum",
+	operands: "[TABLE...]",
+	summary:  "delete the files that Delta tables no longer have",
+	details: `With no TABLE it does the Delta tables of all models. A file is kept for 7 days after its removal,
+unless the table's properties say otherwise; the versions that had it cannot be read afterwards.
+It is safe beside loads.`,
+	examples: []string{"process vacuum --dry-run", "process vacuum orders --retain 30d"},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		in.modelFlags(flags)
+		var retention lake.Retention
+		flags.Func("retain", "keep files for `TIME` after their removal", func(text string) error {
+			retention.For = new(time.Duration)
+			return durationValue{d: retention.For}.Set(text)
+		})
+		flags.BoolVar(&retention.Force, "force", false, "allow a --retain that is shorter than the table's own")
+		dryRun := dryRunFlag(flags)
+		return in.eachDeltaTable(func(ctx context.Context, l *lake.Lake, table string, out *bufio.Writer) error {
+			deleted, err := l.Vacuum(ctx, table, retention, *dryRun)
+			if err != nil {
+				return err
+			}
+			keys, bytes := []string{}, int64(0)
+			for _, object := range deleted {
+				keys, bytes = append(keys, object.Key), bytes+object.Size
+			}
+			switch {
+			case in.json:
+				return writeJSON(out, map[string]any{"table": table, "dry_run": *dryRun, "deleted_files": keys, "deleted_bytes": bytes})
+			case len(keys) == 0:
+				fmt.Fprintf(out, "%s: nothing to delete\n", show(table))
+				return nil
+			}
+			fmt.Fprintf(out, "%s: %s %s (%s)\n", show(table), tense(*dryRun, "would delete", "deleted"),
+				display.Plural(int64(len(keys)), "file"), display.Bytes(bytes))
+			for i := 0; *dryRun && i < len(keys); i++ {
+				fmt.Fprintf(out, "  %s\n", show(keys[i]))
+			}
+			return nil
+		})
+	},
+}
+
+func tense(dryRun bool, would, did string) string {
+	if dryRun {
+		return would
+	}
+	return did
+}
+
+// eachDeltaTable is the action of a command on the named tables or, with none, on the Delta tables that the selected
+// models have loaded. Trouble with one does not stop the others.
+func (in *invocation) eachDeltaTable(do func(ctx context.Context, l *lake.Lake, table string, out *bufio.Writer) error) action {
+	return func(ctx context.Context, named []string) error {
+		models, err := in.selection()
+		if err != nil {
+			return err
+		}
+		l, err := in.newReporter().openLake(ctx, nil)
+		if err != nil {
+			return err
+		}
+		tables := slices.Clone(named)
+		for _, model := range models.Selected() {
+			if len(named) == 0 && model.Silver.Format == "delta" && !slices.Contains(tables, model.Silver.Table) {
+				tables = append(tables, model.Silver.Table)
+			}
+		}
+		out, found := bufio.NewWriter(in.stdout), false
+		for _, table := range tables {
+			err := do(ctx, l, table, out)
+			if len(named) == 0 && errors.Is(err, lake.ErrNoTable) {
+				continue
+			}
+			if found = true; ctx.Err() != nil {
+				return ctx.Err()
+			} else if err != nil {
+				in.complain(err)
+			}
+			if err := out.Flush(); err != nil {
+				return err
+			}
+		}
+		if !found && !in.json {
+			fmt.Fprintln(out, "nothing to do: there is no Delta table")
+		}
+		return out.Flush()
+	}
+}
