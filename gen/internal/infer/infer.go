@@ -55,6 +55,7 @@ func Files(paths []string, options Options) (*Model, error) {
 		return nil, err
 	}
 	m.Malformed, m.Fields = seen.malformed, in.decide(seen)
+	in.doubtHeader(seen)
 	m.Source, m.Notes = in.source, slices.Concat(in.openingNotes(m, seen), in.notes)
 	if _, err := compile(m.YAML()); err != nil {
 		return nil, fmt.Errorf("the model that was inferred would be refused:\n%w", err)

@@ -81,6 +81,11 @@ func TestColumns(t *testing.T) {
 		{"d", "04/05/2024|06/07/2024", "string", "", `format: "%d/%m/%Y", or type: date and format: "%m/%d/%Y"`},
 		{"d", "25/05/2024|05/25/2024", "string", "", "Doubt: some dates have the day first"},
 		{"d", "04.05.2024", "date", "2024-05-04", "come day first"},
+		{"born", "25/02/65|14/04/99", "date", "2065-02-25 1999-04-14", `"25/02/65" has no century`},
+		{"d", "2024-01-15|16-Feb-24", "date", "2024-01-15 2024-02-16", `"16-Feb-24" has no century`},
+		{"t", "25/02/65 08:30:00.1234 +0100", "timestamp", "", "has no century"},
+		{"version", "1.10|1.1", "string", `"1.10" "1.1"`, "is a code"},
+		{"icd_code", "250.10|401.90", "string", "", "is a code"},
 		{"version", "1.2.10|1.3.11", "string", "", ""},
 		{"t", "2024-01-15T08:30:00+01:00", "timestamp", "2024-01-15T07:30:00", ""},
 		{"t", "1/15/2024 8:30 PM", "timestamp_ntz", "2024-01-15T20:30:00", "states its zone"},
@@ -111,6 +116,8 @@ func TestFiles(t *testing.T) {
 		{"a.csv", "1;2024-01-15;x\n2;2024-01-16;y\n", "column_1:int64 column_2:date column_3:string", "header: false"},
 		{"a.csv", "Sales report\n\nid,name,town\n1,a,b\n2,c,d\n", "id:int64 name:string town:string", "is on line 3"},
 		{"a.txt", "id~name\n1~a\n", "id_name:string", "No usual delimiter"},
+		{"a.csv", "id,w\n1,1.234\n2,12.500\n", "id:int64 w:float64", "is taken for a decimal mark"},
+		{"a.csv", "# made today\n# by us, here\nid,w\n1,5\n", "by_us:string here:string", "comment='#'"},
 		{"a.csv", "id,name\n", "id:string name:string", "the 0 records"},
 		{"a.csv", "id,name\n1,a\n2,b,c\n3,d\n", "id:int64 name:string", "1 record will be rejected as malformed"},
 		{"a.csv", "id;town\n1;K\xf8benhavn\n", "id:int64 town:string", "read as Windows-1252"},
@@ -130,6 +137,43 @@ func TestFiles(t *testing.T) {
 				t.Errorf("got %s, and want %q in\n%s", got, c.yaml, m.YAML())
 			}
 		})
+	}
+}
+
+func TestAHeaderThatCouldBeARecordIsDoubted(t *testing.T) {
+	isDoubted := func(options Options, paths ...string) bool {
+		m, _ := inferred(t, options, paths...)
+		return strings.Contains(strings.Join(m.Notes, " "), "header=false")
+	}
+	const onlyText = "al,rome\nbo,oslo\ncy,bern\n"
+	for text, want := range map[string]bool{
+		onlyText:                         true,
+		"al\nbo\n":                       true,
+		"al,true\nbo,false\ncy,true\n":   true,
+		"al,,x\nbo,3,y\ncy,4,z\n":        true,
+		"al,NA\nbo,3\ncy,4\n":            true,
+		"name,age\nbo,3\ncy,4\n":         false,
+		"name,active\nbo,yes\ncy,no\n":   false,
+		"name,on\nbo,2024-01-15\n":       false,
+		"name,n\nbo,1\ncy,2\ndi,three\n": false,
+	} {
+		if got := isDoubted(Options{}, write(t, t.TempDir(), "a.csv", text)); got != want {
+			t.Errorf("%q: doubted is %v", text, got)
+		}
+	}
+	dir := t.TempDir()
+	path := write(t, dir, "a1.csv", onlyText)
+	if isDoubted(Options{}, path, write(t, dir, "a2.csv", "al,rome\ndi,riga\n")) {
+		t.Error("a line that starts two files is doubted")
+	}
+	for header, records := range map[string]int{"true": 2, "false": 3} {
+		source, err := Declare("", []string{"header=" + header})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, rows := inferred(t, Options{Source: source}, path); len(rows) != records || isDoubted(Options{Source: source}, path) {
+			t.Errorf("header=%s: loaded %d rows, or is still doubted", header, len(rows))
+		}
 	}
 }
 

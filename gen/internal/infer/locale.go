@@ -51,8 +51,12 @@ type notation struct {
 // reads reports whether a column's numbers have one reading, and whether that is in this notation.
 func (n notation) reads(c *numbers) (certain, readable bool) {
 	possible := ^c.excluded
-	twoReadings := c.marked != "" && possible&ofMark[byPoint] != 0 && possible&ofMark[byComma] != 0
-	return !twoReadings || n.proven || n.customary && possible&1 != 0, possible&n.locale != 0
+	return !c.hasTwoReadings() || n.proven || n.customary && possible&1 != 0, possible&n.locale != 0
+}
+
+// hasTwoReadings reports whether every mark in a column could be a decimal mark as well as a thousands mark.
+func (c *numbers) hasTwoReadings() bool {
+	return c.marked != "" && ^c.excluded&ofMark[byPoint] != 0 && ^c.excluded&ofMark[byComma] != 0
 }
 
 // settleNotation chooses the locale that reads the most columns, and declares it if the loader might choose another.

@@ -113,6 +113,33 @@ func (in *inference) startsWithRecord(l feed.Layout) (isRecord bool) {
 	return err == nil && isRecord && !counting
 }
 
+// doubtHeader says so if nothing shows that the line which was taken for the header is not the first record. The values
+// must have been weighed.
+func (in *inference) doubtHeader(s *survey) {
+	tables := slices.DeleteFunc(slices.Clone(in.layouts), func(l feed.Layout) bool { return l.Format != "csv" || !l.Header })
+	if in.source.Header != "" || len(tables) == 0 {
+		return
+	}
+	first := tables[0]
+	if first.SkipRows > in.source.SkipRows && in.source.Comment == "" && strings.HasPrefix(first.Columns[0], "#") {
+		in.note("Doubt: the header starts with #. If such lines are comments, infer again with --source comment='#'.")
+	}
+	repeated := slices.ContainsFunc(tables[1:], func(l feed.Layout) bool { return slices.Equal(l.Columns, first.Columns) })
+	if !repeated && !slices.ContainsFunc(s.columns, (*node).nameStandsOut) {
+		in.note("Doubt: the line that starts with %s is taken for the header, though it looks like the others. If it is a "+
+			"record, it would never be loaded: infer again with --source header=false.", quoted(first.Columns[0]))
+	}
+}
+
+// nameStandsOut reports whether a column's values are of a type that its name could not be a value of.
+func (n *node) nameStandsOut() bool {
+	v, name := &n.values, scalar.Trim(n.names[0])
+	mostlyFit := func(f *fit) bool { return f.fits > f.misfits }
+	_, fault := scalar.ParseBool(name)
+	return name != "" && !scalar.IsNullWord(name) && (v.areBools() && fault != scalar.OK ||
+		mostlyFit(&v.numbers.fit) && !scalar.LooksLikeNumber(name) || mostlyFit(&v.times.best().fit) && !scalar.LooksLikeTime(name))
+}
+
 func hasLength(n int) func(string) bool { return func(text string) bool { return len(text) == n } }
 
 // mostly reports whether a column has values, and nine in ten of them pass a test.

@@ -35,6 +35,8 @@ type timeReading struct {
 	local, instant *scalar.TimeParser
 	withOffset     int64
 	hasClock       bool
+	// shortYear is the first value that leaves out its century.
+	shortYear string
 	// refusal is why the loader refuses the first value that looks like a time, and refused is that value.
 	refusal scalar.Fault
 	refused string
@@ -83,8 +85,24 @@ func (r *timeReading) parse(local, instant *scalar.TimeParser, text string, n in
 	if fault == scalar.OK {
 		r.fits += n
 		r.hasClock = r.hasClock || micros%scalar.MicrosPerDay != 0 || strings.Contains(text, ":")
+		if r.shortYear == "" && !hasFullYear(text) {
+			r.shortYear = strings.Clone(text)
+		}
 	}
 	return fault
+}
+
+// hasFullYear looks for four digits that are no fraction or offset: before the clock, or as a word after it.
+func hasFullYear(text string) bool {
+	digits, clock := 0, false
+	for i := range len(text) {
+		if text[i]-'0' > 9 {
+			digits, clock = 0, clock || text[i] == ':' || text[i] == '+'
+		} else if digits++; digits == len("2024") && (!clock || text[i-digits] == ' ') {
+			return true
+		}
+	}
+	return false
 }
 
 // timeParsers returns nil for formats that the loader would refuse.

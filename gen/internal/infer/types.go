@@ -52,6 +52,8 @@ var (
 	codeName = regexp.MustCompile(`(^|_)(zip|zipcode|postcode|postal|plz|phone|telephone|tel|fax|isbn|ean|upc|gtin|ssn|iban)` +
 		`(_?(code|number|num|no|nr|\d+))?$`)
 	idName = regexp.MustCompile(`(^|_)(id|key|code|number|num|no|nr)$`)
+	// dottedName is of a code in which 1.1 and 1.10 differ.
+	dottedName = regexp.MustCompile(`(^|_)(id|key|code|version)$`)
 	// priceName is money even where every value happens to be whole.
 	priceName = regexp.MustCompile(`(^|_)(price|fare|cost|fee|salary|wage|revenue|balance|subtotal|usd|eur|gbp|dkk|chf|` +
 		`preis|prix|precio)s?$`)
@@ -79,6 +81,8 @@ func whyCode(v *values, name string) string {
 		return fmt.Sprintf("Numbers of %d digits are taken for ids", whole)
 	case integers && (c.plus && whole > 6 || codeName.MatchString(name)):
 		return "Its digits are taken for a code"
+	case c.marked != "" && c.byMark[byPoint].fractional && !c.exponent && dottedName.MatchString(name):
+		return fmt.Sprintf("The name says that %s is a code, and a number would not tell 1.1 from 1.10", quoted(c.marked))
 	case integers && !v.forms[column.Text] && !v.forms[column.Literal] && !priceName.MatchString(name):
 		return "Its whole numbers are written as strings; type: int64 would read them too"
 	}
@@ -99,6 +103,9 @@ func (j *judge) numberType(f *Field, v *values) column.Type {
 	case !readable:
 		f.note("Doubt: its numbers are written with other marks than those of the other columns.")
 		return stringType
+	case c.hasTwoReadings() && !j.notation.proven:
+		f.note("The point in %s is taken for a decimal mark, as is usual in such files. If it groups thousands, infer "+
+			"again with --source decimal=,", quoted(c.marked))
 	}
 	f.noteNullWord(v)
 	d := &c.byMark[j.notation.way]
@@ -223,6 +230,10 @@ func (j *judge) timeType(f *Field, v *values) column.Type {
 	}
 	if f.noteNullWord(v); r.kind() == column.TimestampNTZ {
 		f.note("No time states its zone. To store instants, write type: timestamp and the timezone.")
+	}
+	if r.shortYear != "" {
+		f.note("Doubt: %s has no century. The years 00 to 68 are read as 2000 to 2068, and the others as 1969 to 1999.",
+			quoted(r.shortYear))
 	}
 	f.Formats = r.formats
 	return column.Type{Kind: r.kind()}
