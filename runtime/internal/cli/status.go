@@ -31,6 +31,10 @@ in which --limit cuts only the recent runs.`,
 				if err != nil {
 					return err
 				}
+				if overview.Searched > 0 {
+					in.notice("failures that left no file in errored_bronze/ were sought among the last %s; a higher "+
+						"--limit looks further back", plural(int64(overview.Searched), "run"))
+				}
 				if in.gauges.addOverview(overview); in.json {
 					return writeJSON(out, overview)
 				}

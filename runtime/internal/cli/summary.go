@@ -65,13 +65,18 @@ func describeRange(r *lake.Range) (label, text string) {
 		return "versions", fmt.Sprintf("%d to %d", r.Versions.From, r.Versions.To)
 	}
 	var parts []string
-	for _, o := range r.Offsets[:min(len(r.Offsets), mostPartitions)] {
+	for _, o := range r.Offsets {
 		parts = append(parts, fmt.Sprintf("%d to %d of partition %d", o.From, o.To, o.Partition))
 	}
-	if len(r.Offsets) > mostPartitions {
-		parts = append(parts, fmt.Sprintf("and %d more", len(r.Offsets)-mostPartitions))
+	return "offsets", abridge(parts, mostPartitions)
+}
+
+// abridge lists the first items and counts the rest, unless that is only one, which is as quickly named.
+func abridge(items []string, most int) string {
+	if len(items) <= most+1 {
+		return strings.Join(items, ", ")
 	}
-	return "offsets", strings.Join(parts, ", ")
+	return fmt.Sprintf("%s, and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
 // brief describes a run in one line.
@@ -133,11 +138,8 @@ func commonestRules(m metrics.Metrics) string {
 		return cmp.Or(cmp.Compare(m.Rules[b], m.Rules[a]), cmp.Compare(a, b))
 	})
 	var parts []string
-	for _, id := range ids[:min(len(ids), topRules)] {
+	for _, id := range ids {
 		parts = append(parts, fmt.Sprintf("%s (%s)", id, number(m.Rules[id])))
 	}
-	if len(ids) > topRules {
-		parts = append(parts, fmt.Sprintf("and %d more", len(ids)-topRules))
-	}
-	return strings.Join(parts, ", ")
+	return abridge(parts, topRules)
 }

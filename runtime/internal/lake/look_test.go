@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/report"
@@ -67,13 +68,48 @@ func TestAFailureIsShownHoweverOldUntilItIsMended(t *testing.T) {
 	}
 	mendedEarly := w.fork()
 	fillers("x")
-	if o, _ := w.look(); len(o.Failed) != 1 || o.Failed[0].RunID != failed || len(o.Recent) != 10 {
+	if o, _ := w.look(); len(o.Failed) != 1 || o.Failed[0].RunID != failed || len(o.Recent) != 10 || o.Searched != 500 {
 		t.Errorf("got %d failed and %d recent runs", len(o.Failed), len(o.Recent))
 	}
 
 	w = mendedEarly
 	w.deliver(inboxFile, orders(1))
 	fillers("y")
+	if o, _ := w.look(); len(o.Failed) != 0 {
+		t.Errorf("run %s is still shown", o.Failed[0].RunID)
+	}
+}
+
+func TestMendingEarlierBytesDoesNotHideAFailedRedelivery(t *testing.T) {
+	w := newWorld(t)
+	first := w.deliver(inboxFile, orders(1, 2, 3))
+	w.put(inboxFile, orders(4))
+	failed := w.expect(w.load(), "failed").manifest().RunID
+	w.correct(mended())
+	for _, mend := range []func() outcome{func() outcome { return w.replay(first) }, w.reload, func() outcome { return w.unload(first) }} {
+		o := mend()
+		w.must(o.err)
+		if overview, _ := w.look(); len(overview.Failed) != 1 || overview.Failed[0].RunID != failed || overview.Searched != 0 {
+			t.Fatalf("after the %s: %+v", o.manifest().Operation, overview)
+		}
+	}
+	w.deliver(inboxFile, orders(4))
+	if o, _ := w.look(); len(o.Failed) != 0 {
+		t.Errorf("run %s is still shown", o.Failed[0].RunID)
+	}
+}
+
+func TestAFailedReloadIsShownUntilItsDeliveryIsMended(t *testing.T) {
+	w := newWorld(t)
+	w.models[0].Source.OnRedelivery = "append"
+	first := w.deliver(inboxFile, orders(1, 2))
+	w.deliver(inboxFile, orders(4))
+	w.models[0].Checks = append(slices.Clone(w.models[0].Checks), impl.Check{Kind: impl.MaxRows, Rows: 1, OnFail: impl.Fail})
+	w.expect(w.reload(), "failed loaded")
+	if o, _ := w.look(); len(o.Failed) != 1 || o.Failed[0].DeliveryRunID != first {
+		t.Fatalf("got %+v", o.Failed)
+	}
+	w.expect(w.unload(first), "unloaded")
 	if o, _ := w.look(); len(o.Failed) != 0 {
 		t.Errorf("run %s is still shown", o.Failed[0].RunID)
 	}

@@ -19,6 +19,8 @@ type Overview struct {
 	// Failed has the last run of each source path that failed and has not been loaded since, newest first.
 	Failed []*Manifest `json:"failed"`
 	Recent []*Manifest `json:"recent"`
+	// Searched is the number of runs among which Failed was sought, if the lake has older ones too.
+	Searched int `json:"-"`
 }
 
 // WaitingFile is a file in the inbox that has no run.
@@ -54,9 +56,11 @@ func (l *Lake) Overview(ctx context.Context, recent int) (*Overview, error) {
 	if o.Waiting, err = l.waitingFiles(ctx, o.Open); err != nil {
 		return nil, err
 	}
-	runs, _, err := l.Finished(ctx, time.Time{}, max(recent, failuresLookBack))
+	runs, more, err := l.Finished(ctx, time.Time{}, max(recent, failuresLookBack))
 	if err != nil {
 		return nil, err
+	} else if more {
+		o.Searched = len(runs)
 	}
 	o.Recent = append([]*Manifest{}, runs[:min(recent, len(runs))]...)
 	if runs, err = l.withErrored(ctx, runs); err != nil {
@@ -188,28 +192,46 @@ func (l *Lake) withErrored(ctx context.Context, runs []*Manifest) ([]*Manifest, 
 	return runs, err
 }
 
-// StandingFailures returns those of some runs, given newest first, that failed and are the last word on their source.
+// StandingFailures returns those of some runs, given newest first, that failed and have not been made good. Only a
+// later delivery does that for a file: a replay, reload or unload works on the bytes that its path had before.
 func (l *Lake) StandingFailures(ctx context.Context, runs []*Manifest) ([]*Manifest, error) {
-	failed, seen := []*Manifest{}, map[history]bool{}
+	type undertaking struct {
+		history
+		operation, delivery string
+	}
+	failed, seen := []*Manifest{}, map[undertaking]bool{}
 	for _, m := range runs {
-		h := historyOf(m.DataSource, "", m.InputRawFile) // a path is mended even if its model has moved to another table
-		if m.Status == Failed && !seen[h] {
+		// A path is mended even if its model has moved to another table.
+		u := undertaking{historyOf(m.DataSource, "", m.InputRawFile), m.Operation, m.DeliveryRunID}
+		if m.Status == Failed && !seen[u] {
 			failed = append(failed, m)
 		}
-		seen[h] = true
+		seen[u] = true
 	}
-	// The run that mended it may be older than any of those given.
+	// The run that made it good may be older than any of those given.
 	err := l.fanOut(ctx, len(failed), func(ctx context.Context, i int) error {
-		m := failed[i]
-		head, err := l.head(ctx, historyOf(m.DataSource, m.Table, m.InputRawFile))
-		if head.Number == 0 {
-			return err
-		}
-		v, err := mustRead[verdict](ctx, l.store, head.verdictKey())
-		if err == nil && v.Manifest.StartTimestamp.After(m.StartTimestamp) {
+		good, err := l.madeGood(ctx, failed[i])
+		if good {
 			failed[i] = nil
 		}
 		return err
 	})
 	return slices.DeleteFunc(failed, func(m *Manifest) bool { return m == nil }), err
+}
+
+// madeGood reports whether a run since a failed one has done what that was to do, or left nothing to do it to.
+func (l *Lake) madeGood(ctx context.Context, failed *Manifest) (bool, error) {
+	h := historyOf(failed.DataSource, failed.Table, failed.InputRawFile)
+	head, err := l.head(ctx, h)
+	for number := head.Number; number > 0; number-- {
+		r, v, err := l.entry(ctx, h, number)
+		switch {
+		case err != nil || !v.Manifest.StartTimestamp.After(failed.StartTimestamp):
+			return false, err
+		case failed.Operation == "" && r.Operation == delivered, r.Clears,
+			r.Delivery == failed.deliveryRun() && (r.Operation != Replay || failed.Operation == Replay):
+			return true, nil
+		}
+	}
+	return false, err
 }

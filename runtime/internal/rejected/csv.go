@@ -8,8 +8,8 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/display"
 )
 
-// CSVHeader names the columns of AppendCSV.
-const CSVHeader = "source_file,row,rule,field,value,message,raw\n"
+// CSVHeader names the columns of AppendCSV. Without its byte-order mark, Excel would not read the text as UTF-8.
+const CSVHeader = "\uFEFFsource_file,row,rule,field,value,message,raw\n"
 
 // AppendCSV appends a line for each of a record's violations. It is for people with a spreadsheet, which must run
 // none of it; the exact bytes are in the error file.
