@@ -232,7 +232,7 @@ func (e *errorsView) describeGroup(g *rejected.Group, read int64) string {
 		text += fmt.Sprintf("  ... and %s\n", plural(rest, "other"))
 	}
 	for _, record := range g.Examples {
-		text += fmt.Sprintf("  %s %s\n", e.paint.Faint(fmt.Sprintf("row %d:", record.Row)), show(shorten(record.Raw, shownCharacters)))
+		text += fmt.Sprintf("  %s %s\n", e.paint.Faint(record.Place()+":"), show(shorten(record.Raw, shownCharacters)))
 	}
 	return text
 }

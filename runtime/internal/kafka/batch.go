@@ -29,6 +29,8 @@ const (
 	atProducerID      = 43
 	atRecordCount     = 57
 	atRecords         = 61
+
+	atOlderAttributes = 17
 )
 
 // The bits of its attributes.
@@ -76,11 +78,15 @@ func splitBatches(p *kmsg.FetchResponseTopicPartition, from, end int64) (batches
 		if size > int64(len(data)) {
 			break
 		}
-		// An entry in an older format tells only its last offset.
+		// An entry in an older format is one message or, if it is compressed, several up to its offset.
 		b := batch{partition: p.Partition, from: from, first: from, to: offset + 1, bytes: data[:size]}
 		count := b.to - from
-		if size <= atMagic || data[atMagic] >= batchMagic {
-			if size < atRecords || data[atMagic] > batchMagic ||
+		if size > atOlderAttributes && data[atMagic] < batchMagic {
+			if data[atOlderAttributes]&codecBits == 0 {
+				b.first = max(offset, from)
+			}
+		} else {
+			if size < atRecords || data[atMagic] != batchMagic ||
 				be.Uint32(data[atChecksum:]) != crc32.Checksum(b.bytes[atAttributes:], castagnoli) {
 				return nil, fmt.Errorf("partition %d: the batch at offset %d is damaged", p.Partition, offset)
 			}

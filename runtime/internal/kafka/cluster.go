@@ -223,14 +223,14 @@ func (c *cluster) listOffsets(ctx context.Context, t topic, which int64) ([]int6
 
 // fetch asks once for the messages between from and to in each partition, about size bytes of them in all, and returns
 // what came for each.
-func (c *cluster) fetch(ctx context.Context, t topic, from, to []int64, size int) ([][]batch, error) {
+func (c *cluster) fetch(ctx context.Context, t topic, from, to []int64, size int, wait time.Duration) ([][]batch, error) {
 	fetched := make([][]batch, len(t.leaders))
 	wanted := func(p int) bool { return p < len(from) && from[p] < to[p] }
 	return fetched, c.eachLeader(t, wanted, func(leader *kgo.Broker, partitions []int32, leaders int) error {
 		request := kmsg.NewPtrFetchRequest()
 		// A broker sends the first batch however large it is, so any size makes progress.
 		request.IsolationLevel, request.MaxBytes = readCommitted, int32(size/leaders)
-		request.MinBytes, request.MaxWaitMillis = 1, 250
+		request.MinBytes, request.MaxWaitMillis = 1, int32(wait.Milliseconds())
 		request.Topics = []kmsg.FetchRequestTopic{{Topic: c.Topic, TopicID: t.id}}
 		for _, partition := range partitions {
 			p := kmsg.NewFetchRequestTopicPartition()

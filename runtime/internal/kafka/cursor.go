@@ -2,7 +2,11 @@ package kafka
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
 // The sizes of fetches. The first ones are small, since a model may have to wait for the workers while it holds them.
@@ -44,10 +48,14 @@ func (cur *cursor) close() {
 }
 
 func (cur *cursor) fetchAll(ctx context.Context, c *cluster, t topic, next []int64) error {
-	// When compaction has removed the last messages of a partition, nothing comes however often one asks. Its
-	// position then stays where it is, since a broker may have other reasons to send nothing.
-	const mostEmpty = 3
-	for round, empty := 0, 0; distance(next, cur.ends) > 0 && empty < mostEmpty; round++ {
+	waits := [...]time.Duration{c.patience / 40, c.patience / 10, c.patience / 4}
+	for round, empty := 0, 0; distance(next, cur.ends) > 0; round++ {
+		// When compaction has removed the last messages of a partition, nothing comes however long one waits. But a
+		// broker may only be slow, so the position stays where it is.
+		if empty == len(waits) {
+			return fmt.Errorf("%w for the last %d offsets; compaction may have removed them, and the next run asks again",
+				stream.ErrNothingCame, distance(next, cur.ends))
+		}
 		size := fetchBytes
 		if round < smallFetches {
 			size = firstFetchBytes
@@ -63,7 +71,7 @@ func (cur *cursor) fetchAll(ctx context.Context, c *cluster, t topic, next []int
 				}
 				t = now
 			}
-			fetched, err = c.fetch(ctx, t, next, cur.ends, size)
+			fetched, err = c.fetch(ctx, t, next, cur.ends, size, waits[empty])
 			return err
 		})
 		if err != nil {

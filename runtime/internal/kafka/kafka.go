@@ -116,10 +116,8 @@ func (s *topicSource) follow(ctx context.Context, stored *state) (*stream.Delive
 	switch {
 	case s.cursor.hasMessages():
 		return s.delivery(from, warnings), nil
-	case s.cursor.err != nil:
-		return nil, s.cursor.err
 	case distance(from, s.cursor.state.Offsets) == 0 && warnings == nil && (stored != nil || s.cluster.Start != "latest"):
-		return nil, nil
+		return nil, s.cursor.err
 	}
 	// If the new position were not stored, markers that later expire would be taken for lost messages.
 	d := s.delivery(from, warnings)

@@ -110,6 +110,20 @@ func TestCompactedTopic(t *testing.T) {
 	w.expect(span(0, 19), span(20, 21))
 }
 
+func TestOffsetsThatNeverComeAreNotPassedOver(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1)
+	w.send(1, span(0, 5))
+	for range 3 {
+		w.ControlKey(int16(kmsg.Fetch), func(request kmsg.Request) (kmsg.Response, error, bool) {
+			return request.ResponseKind(), nil, true
+		})
+	}
+	contains(t, fmt.Sprint(w.try().err), "nothing came for the last 5 offsets")
+	w.load()
+	w.expect(span(0, 5))
+}
+
 func TestExpiredOffsetsStopTheLoad(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 2)

@@ -89,7 +89,18 @@ func TestAnUnreachableBrokerIsAnOutage(t *testing.T) {
 	if exit := (*exec.ExitError)(nil); !errors.As(command.Run(), &exit) || exit.ExitCode() != 3 {
 		t.Fatalf("got %v, want exit status 3", exit)
 	}
-	contains(t, stderr.String(), "process: kafka:events: no answer from 127.0.0.1:")
+	contains(t, stderr.String(), "process: kafka:events: model events: no answer from 127.0.0.1:")
+}
+
+func TestErrorsShowsWhichMessage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1)
+	command, _ := w.process(w.onDisk(), 0, "errors", "last")
+	w.Produce(topic, values(`{"id":1}`, "nonsense")...)
+	w.load()
+	output, err := command.Output()
+	w.must(err)
+	contains(t, string(output), "partition 0, offset 1: nonsense")
 }
 
 func TestWatch(t *testing.T) {

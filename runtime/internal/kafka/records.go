@@ -17,6 +17,9 @@ import (
 const (
 	// blockMessages bounds a block of small or well compressed messages.
 	blockMessages = 2048
+	// blockCells bounds a block of one large batch, whose messages have a cell for every field of the model. Each part
+	// of a batch is decompressed anew, so this is high enough to leave most of them whole.
+	blockCells = 1 << 20
 	// mostUnknown bounds the unknown keys that a manifest lists, for data that uses ids as keys.
 	mostUnknown = 100
 )
@@ -106,8 +109,12 @@ func (r *records) take(w *worker) (seq int, ok bool) {
 	defer r.mu.Unlock()
 	clear(w.batches)
 	w.batches = w.batches[:0]
-	for bytes, messages := 0, 0; bytes < feed.DefaultBlockBytes && messages < blockMessages && r.room > 0 && r.cursor.hasMessages(); {
-		b := r.cursor.take(r.room)
+	most := max(1, blockCells/len(r.request.Fields))
+	for bytes, messages := 0, 0; bytes < feed.DefaultBlockBytes && messages < min(most, blockMessages); {
+		if r.room == 0 || !r.cursor.hasMessages() {
+			break
+		}
+		b := r.cursor.take(min(r.room, most))
 		w.batches = append(w.batches, b)
 		bytes, messages, r.room = bytes+len(b.bytes), messages+b.most, r.room-b.most
 	}

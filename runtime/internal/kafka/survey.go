@@ -126,7 +126,7 @@ func (c *cluster) hasMarks(ctx context.Context, s *survey, stored *state) (bool,
 		}
 		from, to := make([]int64, p+1), make([]int64, p+1)
 		from[p], to[p] = last.Offset, last.Offset+1
-		fetched, err := c.fetch(ctx, s.topic, from, to, 1)
+		fetched, err := c.fetch(ctx, s.topic, from, to, 1, c.patience/10)
 		if err != nil {
 			return false, err
 		}

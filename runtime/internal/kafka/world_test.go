@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -142,12 +141,11 @@ func readAll[Row any](w *world, prefix string) (rows []Row) {
 
 func (w *world) files(prefix string) map[string][]byte {
 	files := map[string][]byte{}
-	for object, err := range w.store.List(w.t.Context(), prefix) {
-		w.must(err)
-		file, err := w.store.Open(w.t.Context(), object)
-		w.must(err)
-		files[object.Key], err = io.ReadAll(file)
-		w.must(errors.Join(err, file.Close()))
+	for object, err := range w.store.List(w.t.Context(), "") {
+		if w.must(err); strings.HasPrefix(object.Key, prefix) {
+			files[object.Key], err = w.store.Get(w.t.Context(), object.Key)
+			w.must(err)
+		}
 	}
 	return files
 }

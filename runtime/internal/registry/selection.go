@@ -112,7 +112,9 @@ func (s *Selection) ResolveNamed(path string) (*impl.Model, error) {
 	if model == nil && (err == nil || errors.Is(err, ErrNoModel)) {
 		var choices []string
 		for _, e := range s.entries {
-			if e.selected {
+			if e.selected && len(e.model.Match) == 0 {
+				choices = append(choices, e.model.Name)
+			} else if e.selected {
 				choices = append(choices, fmt.Sprintf("%s (%s)", e.model.Name, strings.Join(e.model.Match, ", ")))
 			}
 		}

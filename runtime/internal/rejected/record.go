@@ -2,6 +2,7 @@
 package rejected
 
 import (
+	"fmt"
 	"io"
 	"iter"
 	"strings"
@@ -18,6 +19,14 @@ type Record struct {
 	// Raw is the record as delivered, and so need not be UTF-8.
 	Raw    string      `json:"raw"`
 	Errors []Violation `json:"errors"`
+}
+
+// Place says where in its delivery the record was.
+func (r Record) Place() string {
+	if m, err := feed.ParseMessagePlace(r.SourceFile); err == nil {
+		return fmt.Sprintf("partition %d, offset %d", m.Partition, m.Offset)
+	}
+	return fmt.Sprintf("row %d", r.Row)
 }
 
 // Violation is one reason for a rejection.

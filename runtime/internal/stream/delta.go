@@ -77,12 +77,13 @@ func (s *tableSource) follow(ctx context.Context, stored *tableState) (*Delivery
 	case stored.Version == s.latest.Version:
 		return nil, nil
 	}
-	switch err := s.readCommits(ctx, stored.Version+1); {
-	case err != nil && !errors.Is(err, store.ErrNotFound):
+	err := s.readCommits(ctx, stored.Version+1)
+	switch cleaned := errors.Is(err, store.ErrNotFound); {
+	case err != nil && !cleaned:
 		return nil, err
-	case rereads && (err != nil || slices.ContainsFunc(s.commits, touchesRows)):
+	case rereads && (cleaned || slices.ContainsFunc(s.commits, touchesRows)):
 		return s.whole()
-	case err != nil:
+	case cleaned:
 		return Refusal("the table's log was cleaned up before all versions after %d were loaded; %s", stored.Version,
 			startOver), nil
 	}

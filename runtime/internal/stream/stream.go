@@ -30,6 +30,9 @@ type Source interface {
 	Close()
 }
 
+// ErrNothingCame is wrapped by the error of a source that promises more than it sends. That need be no outage.
+var ErrNothingCame = errors.New("nothing came")
+
 // Delivery is what a Source has to load.
 type Delivery struct {
 	lake.Input
@@ -107,7 +110,7 @@ func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan str
 		source, err = open(l, model)
 	}
 	if err != nil {
-		l.Report(lake.Result{Path: "model " + model.Name, Err: err})
+		l.Report(lake.Result{Path: Name(model.Stream), Err: fmt.Errorf("model %s: %w", model.Name, err)})
 		return false
 	}
 	defer source.Close()
@@ -120,6 +123,11 @@ func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan str
 			continue
 		case result.Err != nil && ctx.Err() != nil:
 			return false
+		case errors.Is(result.Err, ErrNothingCame):
+			l.Report(lake.Result{Path: source.Path(), Left: result.Err})
+			return true
+		case result.Err != nil: // several models may read one source
+			result.Err = fmt.Errorf("model %s: %w", model.Name, result.Err)
 		}
 		result.Path = source.Path()
 		if l.Report(result); result.Manifest == nil || result.Manifest.Status == lake.Failed {

@@ -22,6 +22,7 @@ DeltaTable(path).optimize.compact()  # 3
 write_deltalake(path, with_amounts(7), mode="append")  # 4
 DeltaTable(path).delete("id = 3")  # 5
 write_deltalake(path, with_amounts(8), mode="append")  # 6
-write_deltalake(path, with_amounts(9, kind="int32"), mode="overwrite", schema_mode="overwrite", partition_by=["region"])  # 7
+narrower = with_amounts(9, kind="int32")
+write_deltalake(path, narrower, mode="overwrite", schema_mode="overwrite", partition_by=["region"])  # 7
 write_deltalake(path, with_amounts(10, kind="int32"), mode="append")  # 8
 DeltaTable(path).create_checkpoint()
