@@ -2,6 +2,7 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ func Judge(model *impl.Model, m metrics.Metrics, repeats []int64, now time.Time)
 		if i < len(repeats) {
 			repeated = repeats[i]
 		}
-		switch fault := judge(check, m, repeated, now); {
+		switch fault := judge(model, check, m, repeated, now); {
 		case fault == "" || check.OnFail == impl.Drop:
 		case check.OnFail == impl.Warn:
 			warnings = append(warnings, fault)
@@ -30,7 +31,7 @@ func Judge(model *impl.Model, m metrics.Metrics, repeats []int64, now time.Time)
 }
 
 // judge says what is wrong, or returns "".
-func judge(check impl.Check, m metrics.Metrics, repeated int64, now time.Time) string {
+func judge(model *impl.Model, check impl.Check, m metrics.Metrics, repeated int64, now time.Time) string {
 	switch check.Kind {
 	case impl.MinRows:
 		if m.Loaded < check.Rows {
@@ -44,7 +45,7 @@ func judge(check impl.Check, m metrics.Metrics, repeated int64, now time.Time) s
 		// Dividing last rounds as the declared figure was rounded, so that 29 of 100 is not more than 29%.
 		if percent := float64(100*m.Rejected) / float64(max(m.Read, 1)); percent > check.Percent {
 			return fmt.Sprintf("check max_rejected_percent: %d of %d records (%.4g%%) are rejected, more than the %g%% allowed%s",
-				m.Rejected, m.Read, percent, check.Percent, commonestRule(m))
+				m.Rejected, m.Read, percent, check.Percent, commonestRule(model, m))
 		}
 	case impl.Unique:
 		if repeated > 0 {
@@ -57,11 +58,12 @@ func judge(check impl.Check, m metrics.Metrics, repeated int64, now time.Time) s
 	return ""
 }
 
-func commonestRule(m metrics.Metrics) string {
+// commonestRule names the likeliest cause of rejections, so it passes over the rules that warn, nullify or drop.
+func commonestRule(model *impl.Model, m metrics.Metrics) string {
 	var commonest string
-	for id, count := range m.Rules {
-		if most := m.Rules[commonest]; count > most || count == most && id < commonest {
-			commonest = id
+	for _, rule := range model.Rules {
+		if rule.OnFail >= impl.Quarantine && m.Rules[rule.ID] > m.Rules[commonest] {
+			commonest = rule.ID
 		}
 	}
 	if commonest == "" {
@@ -86,11 +88,23 @@ func judgeFreshness(check impl.Check, m metrics.Metrics, now time.Time) string {
 		}
 		if age := now.Sub(at); age > check.MaxAge {
 			return fmt.Sprintf("check fresh: the newest %s is %s, which is %s old; max_age is %s",
-				field, newest, age.Round(time.Second), check.MaxAge)
+				field, newest, spellAge(age), spellAge(check.MaxAge))
 		}
 		return ""
 	}
 	return fmt.Sprintf("check fresh: the newest %s is %s, which is outside the years 0 to 9999", field, newest)
+}
+
+// spellAge spells a duration to the second, in the units of max_age: 36h is 1d12h.
+func spellAge(age time.Duration) string {
+	var text string
+	for i, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second} {
+		if age >= unit {
+			text += fmt.Sprintf("%d%c", age/unit, "dhms"[i])
+			age %= unit
+		}
+	}
+	return cmp.Or(text, "0s")
 }
 
 // WarnedRules describes each rule with `on_fail: warn` that a record violated.

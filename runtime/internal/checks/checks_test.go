@@ -12,11 +12,13 @@ import (
 
 func TestEachCheckAtItsBoundary(t *testing.T) {
 	now := time.Date(2024, 1, 15, 12, 0, 0, 0, time.UTC)
-	m := metrics.Metrics{Read: 100, Loaded: 71, Rejected: 29, Rules: map[string]int64{"a.min": 2, "b.parse": 27}, Fields: map[string]metrics.Field{
+	m := metrics.Metrics{Read: 100, Loaded: 71, Rejected: 29, Rules: map[string]int64{"a.min": 2, "b.parse": 27, "c": 90}, Fields: map[string]metrics.Field{
 		"at":  {Max: json.RawMessage(`"2024-01-15T10:00:00Z"`)},
 		"ntz": {Max: json.RawMessage(`"2024-01-15T10:00:00.5"`)},
+		"old": {Max: json.RawMessage(`"2024-01-01T00:00:00Z"`)},
 		"day": {Max: json.RawMessage(`"2024-01-14"`)},
 	}}
+	rules := []impl.Rule{{ID: "a.min", OnFail: impl.Quarantine}, {ID: "b.parse", OnFail: impl.Quarantine}, {ID: "c", OnFail: impl.Warn}}
 	fresh := func(field string, age time.Duration) impl.Check {
 		return impl.Check{Kind: impl.Fresh, Fields: []string{field}, MaxAge: age}
 	}
@@ -34,15 +36,16 @@ func TestEachCheckAtItsBoundary(t *testing.T) {
 		{check: impl.Check{Kind: impl.Unique, Fields: []string{"a", "b"}}},
 		{check: impl.Check{Kind: impl.Unique, Fields: []string{"a", "b"}}, repeats: 3, want: "3 of 71 rows repeat the (a, b)"},
 		{check: fresh("at", 2*time.Hour)},
-		{check: fresh("at", 2*time.Hour-time.Second), want: "2h0m0s old"},
+		{check: fresh("at", 2*time.Hour-time.Second), want: "2h old; max_age is 1h59m59s"},
 		{check: fresh("ntz", time.Hour), want: "the newest ntz"},
 		{check: fresh("day", 12*time.Hour)},
-		{check: fresh("day", 11*time.Hour), want: "12h0m0s old"},
+		{check: fresh("day", 11*time.Hour), want: "12h old"},
+		{check: fresh("old", 36*time.Hour), want: "14d12h old; max_age is 1d12h"},
 		{check: fresh("empty", time.Hour), want: "no row has a value"},
 	} {
 		for _, action := range []impl.Action{impl.Fail, impl.Warn} {
 			c.check.OnFail = action
-			said, other := Judge(&impl.Model{Checks: []impl.Check{c.check}}, m, []int64{c.repeats}, now)
+			said, other := Judge(&impl.Model{Rules: rules, Checks: []impl.Check{c.check}}, m, []int64{c.repeats}, now)
 			if action == impl.Warn {
 				said, other = other, said
 			}
