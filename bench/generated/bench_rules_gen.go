@@ -337,13 +337,17 @@ func (m *benchRulesMapper) checkAfterLaunch() {
 
 // checkNotFarAhead asks that datediff(date_add(dt, 1), DATE '2020-01-01') < 36500
 func (m *benchRulesMapper) checkNotFarAhead() {
+	env := m.batch.Env
 	dtCol := m.dt.Vector
 	rule := m.batch.Rule("not_far_ahead", m.dt)
 	for row, skip := range rule.Skips {
 		if skip {
 			continue
 		}
-		if !dtCol.Valid[row] || dtCol.Int32s[row]+1-18262 >= 36500 {
+		v1 := dtCol.Valid[row] && env.ToDays(int64(env.ToDays(int64(dtCol.Int32s[row])+1))-18262) < 36500
+		if env.Failed() {
+			rule.Fail(row, env.TakeError())
+		} else if !v1 {
 			rule.Unmet(row)
 		}
 	}

@@ -48,6 +48,16 @@ func TestBeyondSpark(t *testing.T) {
 		{"no_such_day()", "date_add(DATE '2024-01-01', int(1 div 0))", "there is no date"},
 		{"element_at(array(n), -2147483648)", "1 div 0", "there is no element"}, // this crashes Spark
 		{"try_element_at(li, -2147483648)", "int(NULL)", ""},
+		// Spark gives these a value that has wrapped around, or stuck at the end of its range.
+		{"array(7, 8)[4294967296 + _row % 2]", "1 div 0", "there is no element 429496729"},
+		{"18446744073709551617 div 1", "1 div 0", "overflow"},
+		{"timestamp(18446744073709.551617)", "timestamp(1 div 0)", "overflow"},
+		{"timestamp(1700000000000000)", "timestamp(1 div 0)", "overflow"},
+		{"from_unixtime(1700000000000000)", "string(1 div 0)", "overflow"},
+		{"try_to_timestamp(1e300)", "timestamp(NULL)", ""},
+		{"floor(1e300)", "1 div 0", "overflow"},
+		{"ceil(double('NaN'))", "1 div 0", "overflow"},
+		{"date_add(DATE '2024-01-01', 2147483647)", "1 div 0", "overflow"},
 		{"_path.region || _path.year", "'north2024'", ""},
 		{"concat_ws(',', _metadata.file_path, _metadata.file_name, _metadata.file_size, _run_id)", "'sales/north/día 1.csv,día 1.csv,1234,run-1'", ""},
 		{"_metadata.file_modification_time", "TIMESTAMP '2023-11-14 22:13:20'", ""},

@@ -165,7 +165,8 @@ func saveAnswers(t *testing.T, questions []question, answers map[string]answer) 
 }
 
 // TestSpark compares generated Go with Spark's recorded answers: whether an expression is accepted, its type, and for
-// each row its value or its failing. What Spark accepts and we refuse is listed in testdata/spark/refused.txt.
+// each row its value or its failing. What Spark accepts and we refuse is listed in testdata/spark/refused.txt, and
+// where Spark gives a value that has wrapped around or stuck at the end of its range, in testdata/spark/stricter.txt.
 func TestSpark(t *testing.T) {
 	t.Parallel()
 	edges := edgeTable(t)
@@ -204,13 +205,15 @@ func TestSpark(t *testing.T) {
 	golden(t, "testdata/spark/refused.txt", refused.String())
 
 	cells := 0
+	var stricter strings.Builder
 	for i, got := range edges.run(t, exprs) {
-		edges.compare(t, compiled[i], strings.Fields(answers[compiled[i].SQL].Cells), got)
+		stricter.WriteString(edges.compare(t, compiled[i], strings.Fields(answers[compiled[i].SQL].Cells), got))
 		cells += len(compiled[i].Rows)
 		if got.Allocations >= tableRows/8 && !mayAllocate.MatchString(compiled[i].SQL) {
 			t.Errorf("%q allocates %v times in %d rows", compiled[i].SQL, got.Allocations, tableRows)
 		}
 	}
+	golden(t, "testdata/spark/stricter.txt", stricter.String())
 	t.Logf("%d expressions asked, %d run, %d cells compared", len(questions), len(exprs), cells)
 }
 
@@ -219,15 +222,23 @@ var (
 	mayAllocate = regexp.MustCompile(`(?i)regexp|rlike|split\(|\b[wzu]\b|(m \* ){3}`)
 	// isInexact finds the functions for which Java itself promises only one unit in the last place.
 	isInexact = regexp.MustCompile(`^(cast\()?(pow|power|ln|exp)\(`)
+	// isOutOfRange finds the failures that Spark does not always notice.
+	isOutOfRange = regexp.MustCompile(`^(overflow|there is no element)`)
 )
 
-func (edges table) compare(t *testing.T, q question, want []string, got outcome) {
+// compare returns an entry for stricter.txt, if there are rows that are out of range for us alone.
+func (edges table) compare(t *testing.T, q question, want []string, got outcome) string {
 	t.Helper()
-	var differences []string
+	var differences, stricter []string
 	for i, row := range q.Rows {
 		cell := got.Cells[row]
 		if cell != want[i] && (!isInexact.MatchString(q.SQL) || !areNeighbours(cell, want[i])) {
-			differences = append(differences, fmt.Sprintf("%s: got %s %s, Spark %s", edges.describe(q.fields, row), cell, got.Failures[row], want[i]))
+			difference := fmt.Sprintf("%s: got %s %s, Spark %s", edges.describe(q.fields, row), cell, got.Failures[row], want[i])
+			if isOutOfRange.MatchString(got.Failures[row]) || cell == "N" && want[i] != "E" && strings.Contains(q.SQL, "try_") {
+				stricter = append(stricter, difference)
+			} else {
+				differences = append(differences, difference)
+			}
 		}
 		verdict := map[string]string{"true": "true", "false": "not true", "N": "not true", "E": "E"}[cell]
 		if got.Verdicts != nil && got.Verdicts[row] != verdict {
@@ -237,6 +248,10 @@ func (edges table) compare(t *testing.T, q question, want []string, got outcome)
 	if len(differences) > 0 {
 		t.Errorf("%q differs in %d rows:\n%s", q.SQL, len(differences), strings.Join(differences[:min(len(differences), 3)], "\n"))
 	}
+	if len(stricter) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s\n\t%d of %d rows, such as%s\n", strings.ReplaceAll(q.SQL, "\n", " "), len(stricter), len(q.Rows), stricter[0])
 }
 
 // areNeighbours reports whether two cells, which hold a float's bits or its text, are one unit in the last place apart.

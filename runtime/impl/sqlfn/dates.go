@@ -50,12 +50,13 @@ func ToDate(micros int64) int32 { return int32(floorDiv(micros, scalar.MicrosPer
 // UnixSeconds returns the whole seconds since 1970, rounding down.
 func UnixSeconds(micros int64) int64 { return floorDiv(micros, scalar.MicrosPerSecond) }
 
-// IntToTimestamp casts seconds since 1970, and stops at the ends of the range.
-func IntToTimestamp(seconds int64) int64 {
-	if micros, ok := multiply(seconds, scalar.MicrosPerSecond); ok {
-		return micros
+// IntToTimestamp casts seconds since 1970.
+func (e *Env) IntToTimestamp(seconds int64) int64 {
+	micros, ok := multiply(seconds, scalar.MicrosPerSecond)
+	if !ok {
+		e.overflow("a timestamp")
 	}
-	return saturate(float64(seconds) * scalar.MicrosPerSecond)
+	return micros
 }
 
 // FloatToTimestamp casts seconds since 1970.
@@ -63,14 +64,22 @@ func (e *Env) FloatToTimestamp(seconds float64) int64 {
 	return e.FloatToInt(seconds * scalar.MicrosPerSecond)
 }
 
-// TryFloatToTimestamp is try_to_timestamp of seconds since 1970, which stops at the ends of the range.
-func TryFloatToTimestamp(seconds float64) (int64, bool) {
-	return saturate(seconds * scalar.MicrosPerSecond), !math.IsNaN(seconds) && !math.IsInf(seconds, 0)
+// DecimalToTimestamp casts seconds since 1970.
+func (e *Env) DecimalToTimestamp(seconds scalar.Int128, scale int) int64 {
+	wide, fitsWide := scaleUp(truncate(seconds, max(scale-6, 0)), max(6-scale, 0))
+	micros, fits := wide.Int64()
+	if !fitsWide || !fits {
+		e.overflow("a timestamp")
+	}
+	return micros
 }
 
-// DecimalToTimestamp casts seconds since 1970. A result beyond 64 bits wraps, as it does in Spark.
-func DecimalToTimestamp(seconds scalar.Int128, scale int) int64 {
-	return int64(ScaleUp(truncate(seconds, max(scale-6, 0)), max(6-scale, 0)).Lo)
+// ToDays narrows a sum or a difference of dates and days.
+func (e *Env) ToDays(days int64) int32 {
+	if days != int64(int32(days)) && !e.Failed() {
+		e.failure = "overflow: the result does not fit in 32 bits of days" // a call to fail would prevent inlining
+	}
+	return int32(days)
 }
 
 // Year is year(date).

@@ -156,7 +156,7 @@ func (e *Env) DivideDecimal(a scalar.Int128, aScale int, b scalar.Int128, bScale
 	return e.bigToDecimal(quotient, scale+1, precision, scale)
 }
 
-// DivDecimal is a div b. A quotient beyond 64 bits wraps, as it does in Spark.
+// DivDecimal is a div b.
 func (e *Env) DivDecimal(a scalar.Int128, aScale int, b scalar.Int128, bScale int) int64 {
 	if b.IsZero() {
 		e.divisionByZero()
@@ -167,7 +167,7 @@ func (e *Env) DivDecimal(a scalar.Int128, aScale int, b scalar.Int128, bScale in
 		wide, _ := bigDivide(a, b, bScale-aScale)
 		quotient = e.bigToDecimal(wide, 0, scalar.MaxPrecision, 0)
 	}
-	return int64(e.ToDecimal(quotient, 0, scalar.MaxPrecision, 0).Lo)
+	return e.DecimalToInt(quotient, 0)
 }
 
 // RemainderDecimal is a % b, as a decimal(precision,scale).

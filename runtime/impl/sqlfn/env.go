@@ -8,6 +8,8 @@
 //   - A plain function cannot fail. If it makes a string, its first parameter is the arena that holds it.
 //   - A second result, of type bool, is false when the value is null.
 //
+// Where Spark lets a result that is out of range wrap around or stick at the end of the range, these functions fail.
+//
 // No argument is ever null. Values are held as a [column.Vector] holds them, and nested ones as a [column.Ref].
 package sqlfn
 

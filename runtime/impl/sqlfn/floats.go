@@ -70,30 +70,21 @@ func Ln(x float64) (float64, bool) {
 }
 
 // Floor is floor(x).
-func Floor(x float64) int64 { return saturate(math.Floor(x)) }
+func (e *Env) Floor(x float64) int64 { return e.FloatToInt(math.Floor(x)) }
 
 // Ceil is ceil(x).
-func Ceil(x float64) int64 { return saturate(math.Ceil(x)) }
-
-// saturate converts as Java does: to the nearest end of the range, and NaN to zero.
-func saturate(x float64) int64 {
-	switch {
-	case math.IsNaN(x):
-		return 0
-	case x >= 0x1p63:
-		return math.MaxInt64
-	case x <= -0x1p63:
-		return math.MinInt64
-	}
-	return int64(x)
-}
+func (e *Env) Ceil(x float64) int64 { return e.FloatToInt(math.Ceil(x)) }
 
 // FloatToInt drops the fraction of x.
 func (e *Env) FloatToInt(x float64) int64 {
-	if math.IsNaN(x) || math.Abs(x) > 0x1p63 {
+	switch {
+	case math.IsNaN(x) || math.Abs(x) > 0x1p63:
 		e.fail("overflow: ", FloatToString(e.Arena, x, 64), " does not fit in an integer")
+		return 0
+	case x == 0x1p63: // what the greatest int64 becomes as a float
+		return math.MaxInt64
 	}
-	return saturate(x)
+	return int64(x)
 }
 
 // RoundFloat is round(x, scale) for a float of 32 or 64 bits. It rounds the digits that x prints as, so 2.675 gives 2.68.

@@ -92,7 +92,8 @@ func (e *Env) Pmod(a, b int64) int64 {
 	return r
 }
 
-// PmodInt32 is pmod(a, b) in 32 bits, where the sum for a negative b may wrap as it does in Spark.
+// PmodInt32 is pmod(a, b) in 32 bits, where the sum for a negative b may wrap as it does in Spark. The result is still
+// a remainder.
 func (e *Env) PmodInt32(a, b int32) int32 {
 	r := int32(e.Remainder(int64(a), int64(b)))
 	if r < 0 {

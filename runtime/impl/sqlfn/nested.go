@@ -22,19 +22,19 @@ func Elements(x column.Ref) iter.Seq[int] {
 }
 
 // Index is list[i], which counts from 0. It has no value only after a failure.
-func (e *Env) Index(list column.Ref, i int32) (column.Ref, bool) { return e.element(list, int64(i), i) }
+func (e *Env) Index(list column.Ref, i int64) (column.Ref, bool) { return e.element(list, i, i) }
 
 // ElementAt is element_at(list, i), which counts from 1, or back from -1. It has no value only after a failure.
 func (e *Env) ElementAt(list column.Ref, i int32) (column.Ref, bool) {
 	if i < 0 {
-		return e.element(list, int64(Size(list))+int64(i), i)
+		return e.element(list, int64(Size(list))+int64(i), int64(i))
 	}
-	return e.element(list, int64(i)-1, i)
+	return e.element(list, int64(i)-1, int64(i))
 }
 
-func (e *Env) element(list column.Ref, offset int64, asWritten int32) (column.Ref, bool) {
+func (e *Env) element(list column.Ref, offset, asWritten int64) (column.Ref, bool) {
 	if size := int64(Size(list)); offset < 0 || offset >= size {
-		e.fail("there is no element ", IntToString(e.Arena, int64(asWritten)), " in a list of ", IntToString(e.Arena, size),
+		e.fail("there is no element ", IntToString(e.Arena, asWritten), " in a list of ", IntToString(e.Arena, size),
 			"; try_element_at would give null instead")
 		return column.Ref{}, false
 	}

@@ -224,7 +224,7 @@ func fromInteger(n *typed.Node, to typed.Type) *typed.Node {
 	case to.Kind == column.Decimal:
 		return fromDecimal(apply(asDecimal(n.Type), scalar.Int128From, toInt64(n)), to)
 	}
-	return apply(to, sqlfn.IntToTimestamp, toInt64(n))
+	return apply(to, (*sqlfn.Env).IntToTimestamp, toInt64(n))
 }
 
 func fromFloat(n *typed.Node, to typed.Type) *typed.Node {
@@ -253,7 +253,7 @@ func fromDecimal(n *typed.Node, to typed.Type) *typed.Node {
 	case to.Kind == column.Float64:
 		return apply(to, sqlfn.DecimalToFloat, n, setting(from.Scale))
 	case to.Kind == column.Timestamp:
-		return apply(to, sqlfn.DecimalToTimestamp, n, setting(from.Scale))
+		return apply(to, (*sqlfn.Env).DecimalToTimestamp, n, setting(from.Scale))
 	case to.Scale < from.Scale || to.Precision-to.Scale < from.Precision-from.Scale:
 		return apply(to, (*sqlfn.Env).ToDecimal, n, setting(from.Scale), setting(to.Precision), setting(to.Scale))
 	case to.Scale > from.Scale:

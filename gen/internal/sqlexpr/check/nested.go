@@ -74,8 +74,8 @@ func (c *checker) lookUp(m, key *typed.Node) *typed.Node {
 	return element(sqlfn.Lookup, m, c.coerce(key, typed.String))
 }
 
-// elementOf lowers a look-up in a map, or one in a list by the given function.
-func elementOf(function any) lowering {
+// elementOf lowers a look-up in a map, or one in a list by the given function, which takes such a position.
+func elementOf(function any, position typed.Type) lowering {
 	return func(c *checker, args []*typed.Node) *typed.Node {
 		switch container, key := args[0], args[1]; {
 		case container.Type.Kind == column.Map:
@@ -84,10 +84,10 @@ func elementOf(function any) lowering {
 			return c.blame(container, "%s needs a list or a map here, not %s", c.name(), container.Type)
 		case !key.Type.Kind.IsInteger():
 			return c.blame(key, "a position in a list is an integer, not %s", key.Type)
-		case key.Type.Kind == column.Int64:
+		case key.Type.Kind > position.Kind:
 			return c.blame(key, "%s takes an int32 at most: cast it to int", c.name())
 		}
-		return element(function, args[0], c.coerce(args[1], typed.Int32))
+		return element(function, args[0], c.coerce(args[1], position))
 	}
 }
 
@@ -95,10 +95,7 @@ func (c *checker) subscript(args []*typed.Node) *typed.Node {
 	if name, ok := args[1].Value.(string); ok && args[0].Type.Kind != column.Map {
 		return c.member(args[0], name)
 	}
-	if args[0].Type.Kind == column.List && args[1].Type.Kind == column.Int64 {
-		args[1] = convert(args[1], typed.Int32) // Spark keeps the low bits
-	}
-	return elementOf((*sqlfn.Env).Index)(c, args)
+	return elementOf((*sqlfn.Env).Index, typed.Int64)(c, args)
 }
 
 func (c *checker) size(args []*typed.Node) *typed.Node {

@@ -76,8 +76,8 @@ var choiceFunctions = []Entry{
 var numberFunctions = []Entry{
 	function("abs(x)", "Magnitude.", (*checker).abs),
 	function("round(x[, places])", "Rounds half away from zero. `places` is a constant, and may be negative.", (*checker).round),
-	function("floor(x)", "Rounds down, to an int64 or a decimal.", toWhole(sqlfn.Floor, sqlfn.FloorDecimal)),
-	function("ceil(x)", "Rounds up, to an int64 or a decimal.", toWhole(sqlfn.Ceil, sqlfn.CeilDecimal), "ceiling"),
+	function("floor(x)", "Rounds down, to an int64 or a decimal.", toWhole((*sqlfn.Env).Floor, sqlfn.FloorDecimal)),
+	function("ceil(x)", "Rounds up, to an int64 or a decimal.", toWhole((*sqlfn.Env).Ceil, sqlfn.CeilDecimal), "ceiling"),
 	function("mod(a, b)", "`a % b`.", (*checker).remainder),
 	function("pmod(a, b)", "Remainder that is not negative for a positive `b`.", (*checker).pmod),
 	function("pow(x, y)", "`x` to the power `y`.", calls(sqlfn.Pow, f64, f64, f64), "power"),
@@ -151,8 +151,8 @@ var timeFunctions = []Entry{
 var nestedFunctions = []Entry{
 	function("size(x)", "Elements in a list, or entries in a map.", (*checker).size, "cardinality"),
 	function("array_contains(list, x)", "Null if `x` is not found and an element is null.", (*checker).arrayContains),
-	function("element_at(x, key)", "A list's element, from 1 or back from -1; a map's value, or null.", elementOf((*sqlfn.Env).ElementAt)),
-	function("try_element_at(x, key)", "`element_at`, but null beyond the list's end.", elementOf((*sqlfn.Env).TryElementAt)),
+	function("element_at(x, key)", "A list's element, from 1 or back from -1; a map's value, or null.", elementOf((*sqlfn.Env).ElementAt, typed.Int32)),
+	function("try_element_at(x, key)", "`element_at`, but null beyond the list's end.", elementOf((*sqlfn.Env).TryElementAt, typed.Int32)),
 	function("array([a, ...])", "Makes a list.", (*checker).array),
 	function("named_struct(name, value, ...)", "Makes a struct.", (*checker).namedStruct),
 	function("get_json_object(json, path)", "The text at a constant path such as `'$.items[0].id'`, or null. No wildcards.", (*checker).getJSONObject),

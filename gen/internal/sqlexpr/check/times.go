@@ -26,7 +26,7 @@ func (c *checker) timeSum(left *typed.Node, operator string, right *typed.Node) 
 	case ok && operator == "-" && !y.Type.IsVoid():
 		return c.timeDifference(x, y, common)
 	case x.Type.Kind == column.Date && y.Type.Storage() == column.Int32 && y.Type.Kind.IsInteger():
-		return infix(typed.Date, x, operator, y)
+		return daySum(typed.Date, x, operator, y)
 	case x.Type.Kind == column.Date && y.Type.Kind == column.Int64:
 		return c.blame(y, "a number of days is an int32 at most: cast it to int")
 	case !x.Type.Kind.IsTemporal() || !y.Type.IsInterval():
@@ -40,7 +40,7 @@ func (c *checker) timeSum(left *typed.Node, operator string, right *typed.Node) 
 		}
 		return apply(x.Type, (*sqlfn.Env).AddMonthsToTimestamp, x, convert(y, typed.Int32))
 	case x.Type.Kind == column.Date && y.Type.To == typed.Day:
-		return infix(typed.Date, x, operator, convert(c.fromInterval(y, typed.Int64), typed.Int32))
+		return daySum(typed.Date, x, operator, c.fromInterval(y, typed.Int64))
 	}
 	x = c.timestamp(x)
 	return apply(x.Type, sum, x, y)
@@ -63,19 +63,24 @@ func (c *checker) timestamp(n *typed.Node) *typed.Node {
 	return c.coerce(n, typed.Timestamp)
 }
 
-// addDays lowers date_add or date_sub. Like Spark's, they wrap around after some five million years.
+// daySum adds or subtracts dates and numbers of days.
+func daySum(result typed.Type, x *typed.Node, operator string, y *typed.Node) *typed.Node {
+	return apply(result, (*sqlfn.Env).ToDays, infix(typed.Int64, toInt64(x), operator, toInt64(y)))
+}
+
+// addDays lowers date_add or date_sub.
 func addDays(operator string) lowering {
 	return func(c *checker, args []*typed.Node) *typed.Node {
 		days := args[1]
 		if t := days.Type; !t.IsVoid() && (t.Kind != column.String || !isConstant(days)) && (!t.Kind.IsInteger() || t.Kind == column.Int64) {
 			return c.blame(days, "a number of days is an int32 at most, not %s: cast it to int", t)
 		}
-		return infix(typed.Date, c.coerce(args[0], typed.Date), operator, c.coerce(days, typed.Int32))
+		return daySum(typed.Date, c.coerce(args[0], typed.Date), operator, c.coerce(days, typed.Int32))
 	}
 }
 
 func (c *checker) dateDiff(args []*typed.Node) *typed.Node {
-	return infix(typed.Int32, c.coerce(args[0], typed.Date), "-", c.coerce(args[1], typed.Date))
+	return daySum(typed.Int32, c.coerce(args[0], typed.Date), "-", c.coerce(args[1], typed.Date))
 }
 
 var (
@@ -112,8 +117,7 @@ func (c *checker) dateFormat(args []*typed.Node) *typed.Node {
 }
 
 func (c *checker) fromUnixTime(args []*typed.Node) *typed.Node {
-	// Spark lets the product wrap.
-	micros := infix(typed.Timestamp, c.coerce(args[0], typed.Int64), "*", unitSize(typed.Second))
+	micros := c.cast(c.coerce(args[0], typed.Int64), typed.Timestamp)
 	return c.dateFormat([]*typed.Node{micros, argument(args, 1, defaultLayout())})
 }
 
@@ -153,9 +157,6 @@ func toTimestamp(to typed.Type) lowering {
 }
 
 func (c *checker) tryToTimestamp(args []*typed.Node) *typed.Node {
-	if len(args) == 1 && args[0].Type.Kind.IsFloat() {
-		return apply(typed.Timestamp, sqlfn.TryFloatToTimestamp, toFloat64(args[0]))
-	}
 	return try(args[0], func(x *typed.Node) *typed.Node {
 		return toTimestamp(typed.Timestamp)(c, append([]*typed.Node{x}, args[1:]...))
 	})
