@@ -3,10 +3,12 @@ package ir
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"math"
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
@@ -39,7 +41,7 @@ func (r *resolver) constraints(f *Field, s *spec.Field) {
 		r.pattern(f, s.Pattern)
 	}
 	if r.applies(f, "enum", s.Enum.Pos, leaf != column.Struct, "flat values") {
-		r.enum(f, s.Enum)
+		r.enum(f, s)
 	}
 	if r.applies(f, "default", s.Default.Pos, !f.Type.Kind.IsNested(), "flat types") {
 		if f.Default = r.literal(f, "default", s.Default); f.Default != nil {
@@ -115,7 +117,8 @@ func (r *resolver) pattern(f *Field, text spec.Text) {
 }
 
 // enum keeps the first of equal values.
-func (r *resolver) enum(f *Field, texts spec.Texts) {
+func (r *resolver) enum(f *Field, s *spec.Field) {
+	texts := s.Enum
 	if len(texts.Items) == 0 {
 		r.Add(texts.Pos, "enum is empty, so no value could pass")
 	}
@@ -125,6 +128,8 @@ func (r *resolver) enum(f *Field, texts spec.Texts) {
 		l := r.operand(f, "enum", text)
 		if l == nil {
 			complete = false
+		} else if !f.canSpell(text.Value, s) {
+			r.Add(text.Pos, "no value could be %q, since case: %s comes before enum", text.Value, f.Case)
 		} else if i, found := slices.BinarySearchFunc(ascending, *l, Literal.compare); !found {
 			ascending, f.Enum = slices.Insert(ascending, i, *l), append(f.Enum, *l)
 		}
@@ -132,6 +137,16 @@ func (r *resolver) enum(f *Field, texts spec.Texts) {
 	if !complete {
 		f.Enum = nil
 	}
+}
+
+// canSpell reports whether the field could hold text in spite of its case: a mapping or a default can give any text.
+func (f *Field) canSpell(text string, s *spec.Field) bool {
+	return f.Leaf().Kind != column.String || f.isInCase(text) || text == s.Default.Value ||
+		slices.ContainsFunc(slices.Collect(maps.Values(f.Mapping)), func(to string) bool { return strings.Contains(to, text) })
+}
+
+func (f *Field) isInCase(text string) bool {
+	return (f.Case != "lower" || text == strings.ToLower(text)) && (f.Case != "upper" || text == strings.ToUpper(text))
 }
 
 // brokenBy returns the first of a flat field's constraints that l breaks, or "".

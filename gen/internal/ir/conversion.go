@@ -116,7 +116,7 @@ func (r *resolver) mapping(f *Field, s *spec.Field) {
 		switch {
 		case from == "" && (f.Trim || f.Leaf().Kind != column.String): // JSON has empty strings
 			r.Add(pair.Key.Pos, "an empty cell is null, and never reaches mapping: use default")
-		case f.Case == "lower" && from != strings.ToLower(from), f.Case == "upper" && from != strings.ToUpper(from):
+		case !f.isInCase(from):
 			r.Add(pair.Key.Pos, "%q never reaches mapping, since case: %s comes first", from, f.Case)
 		case f.Trim && from != strings.TrimSpace(from):
 			r.Add(pair.Key.Pos, "%q never reaches mapping, since trim comes first", from)

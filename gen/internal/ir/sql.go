@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"fmt"
 	"go/token"
 	"regexp"
 	"slices"
@@ -85,18 +86,29 @@ func mentions(sql, name string) bool {
 	return false
 }
 
-// quotingHint explains expr: 'dma', whose quotes YAML takes for its own.
+// quotingHint explains expr: dma, and expr: 'dma', whose quotes YAML takes for its own.
 func quotingHint(text spec.Text, mistake sqlexpr.Error) string {
-	if mistake.Offset > 0 || !text.SingleQuoted() || strings.ContainsAny(text.Value, `'"()<>=`) {
-		return ""
+	constant := `for a constant, write "'` + text.Value + `'"`
+	switch {
+	case !onlyWords.MatchString(text.Value) && (mistake.Offset > 0 || strings.ContainsAny(text.Value, `'"()<>=`)):
+	case text.SingleQuoted():
+		return " (YAML has removed the quotes: " + constant + ")"
+	case mistake.Message == fmt.Sprintf("unknown field %q", text.Value):
+		return "; " + constant
 	}
-	return ` (YAML has removed the quotes: for a constant, write "'` + text.Value + `'")`
+	return ""
 }
+
+var onlyWords = regexp.MustCompile(`^[\pL\d ]+$`)
 
 func (r *resolver) predicate(what string, text spec.Text, scope sqlexpr.Scope) *Expr {
 	e := r.compile(text, scope)
-	if e != nil && !e.IsPredicate() {
+	switch {
+	case e == nil:
+	case !e.IsPredicate():
 		r.Add(text.PosAt(0), "%s must be a condition, and this is of type %s", what, e.Type())
+	case e.IsAlwaysNull():
+		r.Add(text.PosAt(0), "%s that is always null could pass no record: to test for a null, write IS NULL or IS NOT NULL", what)
 	}
 	return e
 }
@@ -178,8 +190,7 @@ func (r *resolver) rules(scope sqlexpr.Scope) {
 			r.Add(s.Name.Pos, "a rule's name cannot be blank")
 		case lines[name] > 0:
 			r.Add(s.Name.Pos, "the rule %q is repeated: it is also on line %d", name, lines[name])
-		case slices.Contains(recordRuleIDs, name) || name == "record.where" ||
-			groups != nil && r.paths[groups[1]] != nil:
+		case slices.Contains(recordRuleIDs, name) || groups != nil && r.paths[groups[1]] != nil:
 			r.Add(s.Name.Pos, "%q is the id of a built-in rule: choose another name", name)
 		default:
 			lines[name] = s.Name.Line

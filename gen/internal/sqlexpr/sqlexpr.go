@@ -70,6 +70,9 @@ func (e *Expr) IsConstant() bool {
 // IsPredicate reports whether e is a condition: its type is bool.
 func (e *Expr) IsPredicate() bool { return e.Type().Kind == column.Bool }
 
+// IsAlwaysNull reports whether e is null whatever the row holds.
+func (e *Expr) IsAlwaysNull() bool { return e.checked.Root.Op == typed.Null }
+
 // PseudoColumns lists which of _path, _metadata, _row, _run_id, _loaded_at and _rescued_data e reads.
 func (e *Expr) PseudoColumns() []string { return e.checked.PseudoColumns }
 

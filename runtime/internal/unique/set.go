@@ -10,8 +10,8 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
-// Key stands for a row's key by 96 bits of its hash: among a billion keys, the chance that any two collide is below
-// one in a hundred billion. The zero Key is a key with a null in it, which, as in SQL, equals no other.
+// Key stands for a row's key by 96 bits of its hash: among a billion keys, the chance that any two collide is about
+// one in eighty billion (one bit is always set). The zero Key is a key with a null in it, which, as in SQL, equals no other.
 type Key [3]uint32
 
 // KeyOf returns the key of a row, and scratch for the next call.

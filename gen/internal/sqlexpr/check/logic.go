@@ -26,7 +26,11 @@ func comparison(operator string) lowering {
 // comparable converts two operands to the type in which they are compared.
 func (c *checker) comparable(left, right *typed.Node) (x, y *typed.Node) {
 	if _, ok := wider(left.Type, right.Type, true); !ok {
-		invalid := c.errorf("cannot compare %s with %s", left.Type, right.Type)
+		hint := ""
+		if left.Type.Kind.IsTemporal() && isConstant(right) && right.Type.Kind.IsNumeric() { // 2024-01-15 is a subtraction
+			hint = ": write a date in quotes, as in DATE '2024-01-15'"
+		}
+		invalid := c.errorf("cannot compare %s with %s%s", left.Type, right.Type, hint)
 		return invalid, invalid
 	}
 	both := c.unify([]*typed.Node{c.asOperand(left, right), c.asOperand(right, left)}, true)
