@@ -31,7 +31,7 @@ func TestGolden(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		files, err := emit.Package(models, emit.Options{})
+		files, err := emit.Package(models, emit.Options{ImportPath: filepath.ToSlash(filepath.Join(cupel, project, "generated"))})
 		if err != nil {
 			t.Fatal(err)
 		}
