@@ -18,6 +18,7 @@ func Registry() runtime.Registry {
 		new(envelopesModel),
 		new(eventsModel),
 		new(hubEventsModel),
+		new(mirrorModel),
 		new(rawModel),
 	)
 }

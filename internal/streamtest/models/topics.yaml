@@ -37,3 +37,16 @@ fields:
   - {name: key, type: string, expr: _metadata.key}
   - {name: value, type: binary, expr: _metadata.value}
   - {name: deleted, type: bool, expr: _metadata.tombstone}
+---
+# The last value of each key, as a compacted topic has it.
+name: mirror
+stream:
+  kafka: {brokers: "${BROKERS}", topic: events, tombstones: load, start: latest}
+fields:
+  - {name: key, type: string, expr: _metadata.key}
+  - {name: amount, type: int64}
+  - {name: offset, type: int64, expr: _metadata.offset}
+silver:
+  format: delta
+  mode: merge
+  merge: {keys: [key], sequence_by: offset, apply_as_deletes: _metadata.tombstone}

@@ -154,3 +154,26 @@ func TestEnvelopesAndTombstones(t *testing.T) {
 		{new("a"), new("\x00\xffany\n"), false}, {new("a"), nil, true}, {nil, new("no key"), false},
 	})
 }
+
+func TestTombstonesDeleteFromAMergedTable(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1).using("mirror")
+	w.load()
+	w.send(1, span(1, 4))
+	w.load()
+	w.Produce(topic, &kgo.Record{Key: []byte("k1")}, &kgo.Record{Key: []byte("k2"), Value: []byte(`{"amount":7}`)})
+	w.load()
+	type row struct {
+		Key    string `parquet:"key"`
+		Amount int64  `parquet:"amount,optional"`
+	}
+	snapshot, err := lake.New(w.store, lake.Config{}).Snapshot(t.Context(), "mirror")
+	w.must(err)
+	amounts := map[string][]int64{}
+	for _, file := range snapshot.Files {
+		for _, r := range readAll[row](w, file.Key) {
+			amounts[r.Key] = append(amounts[r.Key], r.Amount)
+		}
+	}
+	equal(t, amounts, map[string][]int64{"k2": {7}, "k3": {30}})
+}
