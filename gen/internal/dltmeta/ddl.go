@@ -63,11 +63,7 @@ func (p *ddlParser) peek(ahead int) string {
 	return p.text[p.tokens[ahead][0]:p.tokens[ahead][1]]
 }
 
-func (p *ddlParser) next() string {
-	token := p.peek(0)
-	p.tokens = p.tokens[min(1, len(p.tokens)):]
-	return token
-}
+func (p *ddlParser) next() { p.tokens = p.tokens[min(1, len(p.tokens)):] }
 
 func (p *ddlParser) accept(word string) bool {
 	found := strings.EqualFold(p.peek(0), word)

@@ -90,10 +90,10 @@ func (m *model) selection(at *node) []selected {
 
 // impliedName is what Spark calls a column with no alias, where that is not the text of its expression.
 func impliedName(tree *syntax.Node) string {
-	switch {
-	case tree.Kind == syntax.Name || tree.Kind == syntax.Member:
+	switch tree.Kind {
+	case syntax.Name, syntax.Member:
 		return tree.Text
-	case tree.Kind == syntax.Cast:
+	case syntax.Cast:
 		return impliedName(tree.Args[0])
 	}
 	return ""

@@ -93,4 +93,3 @@ func Text(text string) string {
 	}
 	return strconv.Quote(text)
 }
-
