@@ -113,6 +113,9 @@ func (in *invocation) eachDeltaTable(do func(ctx context.Context, l *lake.Lake, 
 			if len(named) == 0 && model.Silver.Format == "delta" && !slices.Contains(tables, model.Silver.Table) {
 				tables = append(tables, model.Silver.Table)
 			}
+			if len(named) == 0 && model.QuarantineTable != "" && !slices.Contains(tables, model.QuarantineTable) {
+				tables = append(tables, model.QuarantineTable)
+			}
 		}
 		out, found := bufio.NewWriter(in.stdout), false
 		for _, table := range tables {

@@ -37,7 +37,7 @@ func (l *Lake) Optimize(ctx context.Context, table string, targetBytes int64, dr
 	}
 	compression := ""
 	for _, model := range l.config.Models.Selected() {
-		if model.Silver.Table == table {
+		if model.Silver.Table == table || model.QuarantineTable == table {
 			compression = model.Silver.Compression
 		}
 	}

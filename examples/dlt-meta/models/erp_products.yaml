@@ -1,0 +1,28 @@
+# yaml-language-server: $schema=../generated/model.schema.json
+# Imported from dlt-meta: flow 102 of onboarding.json.
+name: erp_products
+group: shop
+match: ["erp/products/**"]
+source:
+  format: csv
+  header: true
+  missing_columns: ignore
+fields:
+  - {name: op, type: string}
+  - {name: version, type: int32}
+  - {name: sku, type: string}
+  - {name: name, type: string}
+  - {name: price, type: "decimal(7,2)"}
+checks:
+  # In dlt-meta no share of bad records fails a load.
+  - {max_rejected_percent: 100}
+silver:
+  table: erp_products
+  format: delta
+  mode: merge
+  merge:
+    keys: [sku]
+    sequence_by: version
+    scd_type: 1
+    apply_as_deletes: "op = 'D'"
+    except_columns: [op]

@@ -1,0 +1,20 @@
+# yaml-language-server: $schema=../generated/model.schema.json
+# Imported from dlt-meta: flow 102 of onboarding.json.
+name: products
+group: shop
+stream:
+  delta: {table: erp_products, on_change: reread}
+fields:
+  - {name: version, type: int32}
+  - {name: sku, type: string}
+  - {name: name, type: string}
+  - {name: price, type: "decimal(7,2)"}
+  - {name: cents, type: int32, expr: "cast(price * 100 AS INT)"}
+where:
+  - cents > 0
+checks:
+  # In dlt-meta no share of bad records fails a load.
+  - {max_rejected_percent: 100}
+silver:
+  table: products
+  format: delta
