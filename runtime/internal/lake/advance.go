@@ -47,9 +47,9 @@ func (l *Lake) deliver(ctx context.Context, j job, staged bool, recovered map[ru
 			case s.withheld(d):
 				return Result{Left: errUnloaded}
 			}
-			if result, ok := l.answerClosed(ctx, job{model, d}, s, recovered[s.closed.runName]); ok {
-				return result
-			}
+		}
+		if result, ok := l.answerClosed(ctx, job{model, d}, s, recovered); ok {
+			return result
 		}
 		if err := l.admits(ctx, model); err != nil {
 			return Result{Err: err}
@@ -72,19 +72,25 @@ func (l *Lake) deliver(ctx context.Context, j job, staged bool, recovered map[ru
 var errRestless = errors.New("the file keeps changing; write it under a name that ends in .tmp and then rename it, " +
 	"or use --min-age")
 
-// answerClosed answers for a delivery that has a closed run, unless it needs a new one. told is that run's manifest,
-// if this very command finished it.
-func (l *Lake) answerClosed(ctx context.Context, j job, s standing, told *Manifest) (Result, bool) {
-	settled := s.settled(j.model, j.source)
+// answerClosed answers for a delivery that has a closed run, unless it needs a new one.
+func (l *Lake) answerClosed(ctx context.Context, j job, s standing, recovered map[runName]*Manifest) (Result, bool) {
+	c, err := l.answering(ctx, j, s)
+	if err != nil {
+		return Result{Err: err}, true
+	}
+	var told *Manifest // by this very command, which finished the run
+	if s.closed != nil {
+		told = recovered[s.closed.runName]
+	}
 	if told != nil && j.source.Named {
 		sameFailure := told.Status == Failed && told.ModelFingerprint == j.model.Fingerprint
-		return Result{Manifest: told}, settled || sameFailure
+		return Result{Manifest: told}, c != nil || sameFailure
 	}
-	if !settled {
+	if c == nil {
 		return Result{}, false
 	}
-	again := opening{runName: s.closed.runName, Source: j.source, Started: l.now()}
-	m, err := l.reroute(ctx, s.closed, &run{opening: again, model: j.model})
+	again := opening{runName: c.runName, Source: j.source, Started: l.now()}
+	m, err := l.reroute(ctx, c, &run{opening: again, model: j.model})
 	if err != nil || told != nil {
 		return Result{Err: err}, true
 	}

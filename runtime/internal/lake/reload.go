@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cupel-data/cupel/internal/source"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/store"
@@ -320,12 +319,7 @@ func (l *Lake) withDigest(ctx context.Context, v *verdict, location string) (del
 	if d.Size != v.Source.Size {
 		return d, store.ErrChanged
 	}
-	file, err := l.openSource(ctx, d)
-	if err != nil {
-		return d, err
-	}
-	defer file.Close()
-	digest, err := source.Digest(feedFile(d.name(), d.Size, file))
+	digest, err := l.digestOf(ctx, d)
 	if err == nil && digest != v.Manifest.Digest {
 		err = store.ErrChanged
 	}
