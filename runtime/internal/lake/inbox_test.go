@@ -1,8 +1,11 @@
 package lake_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"iter"
 	"slices"
 	"strings"
 	"testing"
@@ -115,4 +118,58 @@ func TestARecordFromANewerProgramIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	w.expectPlaces(inboxFile)
+}
+
+// lockedFolders is a disk with folders in its inbox that may not be listed.
+type lockedFolders struct {
+	store.Store
+	folders []string
+}
+
+func (s lockedFolders) List(ctx context.Context, dir string) iter.Seq2[store.Object, error] {
+	return func(yield func(store.Object, error) bool) {
+		for _, folder := range s.folders {
+			if dir == "bronze/" && !yield(store.Object{Key: folder}, fs.ErrPermission) {
+				return
+			}
+		}
+		s.Store.List(ctx, dir)(yield)
+	}
+}
+
+func TestAFolderThatCannotBeListedDoesNotStopTheOthers(t *testing.T) {
+	w := newWorld(t)
+	w.put(inboxFile, orders(1))
+	w.expect(w.through(lockedFolders{w.store, []string{"bronze/.ssh/"}}).run(), "loaded")
+
+	w.put("bronze/orders/b.csv", orders(2))
+	locked := w.through(lockedFolders{w.store, []string{"bronze/locked/"}})
+	listing := locked.command(func(ctx context.Context, l *lake.Lake) error {
+		tasks, err := l.Tasks(ctx, lake.StageChunk)
+		if len(tasks) != 1 {
+			t.Errorf("tasks: %+v", tasks)
+		}
+		return err
+	})
+	if listing.err != nil || len(listing.results) != 1 || !errors.Is(listing.results[0].Left, fs.ErrPermission) {
+		t.Errorf("listing the tasks gave %+v", listing)
+	}
+	if o := locked.run(); !errors.Is(o.err, fs.ErrPermission) || o.results[0].Path != "bronze/locked/" {
+		t.Errorf("the run gave %+v", o)
+	}
+	w.expectSilver(1, 2)
+}
+
+func TestAPathThatIsNotUTF8IsRefused(t *testing.T) {
+	bothWays(t, func(t *testing.T, w *world) {
+		const latin1 = "orders/caf\xe9.csv"
+		w.put("bronze/"+latin1, orders(1))
+		if o := w.expect(w.load(), ""); len(o.results) != 1 || !strings.Contains(fmt.Sprint(o.results[0].Left), "rename it") {
+			t.Errorf("in the inbox: %+v", o.results)
+		}
+		if o := w.load(w.putOutside(latin1, orders(1))); !lake.IsMistake(o.err) {
+			t.Errorf("named: %+v", o)
+		}
+		w.expectSilver()
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
@@ -41,6 +42,9 @@ func (l *Lake) namedJob(ctx context.Context, file string) (job, error) {
 	d, err := l.adopt(ctx, namedDelivery(file, holder, object))
 	if err != nil {
 		return job{}, err
+	}
+	if !utf8.ValidString(d.Path + d.Alias) {
+		return job{}, mistakef("%s: %w", file, errNotUTF8)
 	}
 	return matchNamed(l.config.Models, file, d)
 }

@@ -79,11 +79,14 @@ func (l *Lake) inboxOf(ctx context.Context, model *impl.Model) (paths []string, 
 		return nil, Mistake{err}
 	}
 	for object, err := range l.store.List(ctx, inboxDir) {
+		path := strings.TrimPrefix(object.Key, inboxDir)
+		if ignored(path) {
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
-		path := strings.TrimPrefix(object.Key, inboxDir)
-		if owner, _ := alone.Resolve(path); owner != nil && !ignored(path) {
+		if owner, _ := alone.Resolve(path); owner != nil {
 			paths = append(paths, object.Key)
 		}
 	}

@@ -124,11 +124,11 @@ func (p headway) describe(hasPlans bool) string {
 func (l *Lake) waitingFiles(ctx context.Context, open []OpenRun) ([]WaitingFile, error) {
 	files, jobs := []WaitingFile{}, []job(nil)
 	for object, err := range l.store.List(ctx, inboxDir) {
-		if err != nil {
+		if err != nil && object.Key == "" {
 			return nil, err
 		}
 		file := WaitingFile{Path: object.Key, Size: object.Size, Modified: object.ModTime.UTC()}
-		j, result := l.inboxJob(ctx, delivery{Path: object.Key}.at(object))
+		j, result := l.inboxJob(ctx, object, err)
 		if problem := cmp.Or(result.Left, result.Err); problem != nil {
 			file.Problem = problem.Error()
 		} else if j.model == nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -44,7 +45,13 @@ func (l *Lake) Tasks(ctx context.Context, stage string) ([]Task, error) {
 }
 
 func (l *Lake) chunkTasks(ctx context.Context) ([]Task, error) {
-	jobs, err := l.inboxJobs(ctx, l.report)
+	jobs, err := l.inboxJobs(ctx, func(result Result) {
+		// A scheduler drops the whole list of a command that fails, and one file must not hold up the others.
+		if IsMistake(result.Err) || errors.Is(result.Err, fs.ErrPermission) {
+			result.Left, result.Err = result.Err, nil
+		}
+		l.report(result)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,8 @@ type Store interface {
 
 	// Stat returns ErrNotFound when there is no such object.
 	Stat(ctx context.Context, key string) (Object, error)
-	// List yields the objects under dir, which ends in a slash, at any depth and in key order.
+	// List yields the objects under dir, which ends in a slash, at any depth and in key order. An error that comes
+	// with a Key concerns only that file or folder, and the listing can go on.
 	List(ctx context.Context, dir string) iter.Seq2[Object, error]
 	// Get reads a small object whole.
 	Get(ctx context.Context, key string) ([]byte, error)

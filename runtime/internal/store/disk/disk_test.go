@@ -289,3 +289,19 @@ func TestOneSyncServesAllWhoWaitedForIt(t *testing.T) {
 		t.Errorf("20 waiters made %d syncs", syncs.Load())
 	}
 }
+
+func TestAListingGoesOnPastAFolderThatMayNotBeRead(t *testing.T) {
+	if runtime.GOOS == "windows" || os.Getuid() == 0 {
+		t.Skip("a mode does not stop this user")
+	}
+	s, err := Open(t.TempDir())
+	must(t, err)
+	must(t, errors.Join(s.Put(t.Context(), "bronze/b.csv", nil), os.Mkdir(s.URL("bronze/a"), 0)))
+	var got []string
+	for object, err := range s.List(t.Context(), "bronze/") {
+		got = append(got, fmt.Sprint(object.Key, " ", errors.Is(err, fs.ErrPermission)))
+	}
+	if diff := cmp.Diff([]string{"bronze/a/ true", "bronze/b.csv false"}, got); diff != "" {
+		t.Error(diff)
+	}
+}

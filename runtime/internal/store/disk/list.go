@@ -51,7 +51,14 @@ func walk(ctx context.Context, path, prefix string, above []fs.FileInfo, yield f
 		}
 		child := filepath.Join(path, name)
 		if strings.HasSuffix(name, "/") {
-			if err := walk(ctx, child, prefix+name, append(above, self), yield); err != nil {
+			err := walk(ctx, child, prefix+name, append(above, self), yield)
+			if errors.Is(err, fs.ErrPermission) {
+				err = nil
+				if !yield(store.Object{Key: prefix + name}, &fs.PathError{Op: "list", Path: child, Err: fs.ErrPermission}) {
+					err = errStopped
+				}
+			}
+			if err != nil {
 				return err
 			}
 			continue
@@ -59,6 +66,10 @@ func walk(ctx context.Context, path, prefix string, above []fs.FileInfo, yield f
 		info, err := statFile(child)
 		switch {
 		case errors.Is(err, store.ErrNotFound):
+		case errors.Is(err, fs.ErrPermission):
+			if !yield(store.Object{Key: prefix + name}, err) {
+				return errStopped
+			}
 		case err != nil:
 			return err
 		case !yield(describe(prefix+name, info), nil):
