@@ -1,6 +1,7 @@
 package dltmeta
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -8,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 
 	"github.com/cupel-data/cupel/internal/testenv"
 )
@@ -99,31 +99,35 @@ func TestDamagedProjectsNeverPanic(t *testing.T) {
 	}
 	names := []string{"onboarding.json", "onboarding.json", "transformations.json", "expectations/orders.json"}
 	values := []string{`""`, `null`, `7`, `true`, `[]`, `[[1]]`, `{"a": {}}`, `[{}]`, `"*"`, `"a.*"`, `"x y"`, `"."`, `"orders"`, `"delta"`, `"\n#"`}
-	rapid.Check(t, func(r *rapid.T) {
-		path := filepath.Join(dir, rapid.SampledFrom(names).Draw(r, "file"))
+	random := rand.New(rand.NewPCG(1, 2))
+	try := func() {
+		path := filepath.Join(dir, names[random.IntN(len(names))])
 		original, _ := os.ReadFile(path)
 		defer func() { _ = os.WriteFile(path, original, 0o666) }()
 		root, err := readDocument(path, nil)
 		if err != nil {
-			r.Fatal(err)
+			t.Fatal(err)
 		}
 		var nodes []*node
 		root.walk(func(n *node) { nodes = append(nodes, n) })
 		damage := map[*node]string{}
 		for range 3 {
-			damage[nodes[int(rapid.Uint32().Draw(r, "node")*2654435761>>8)%len(nodes)]] = rapid.SampledFrom(values).Draw(r, "value")
+			damage[nodes[random.IntN(len(nodes))]] = values[random.IntN(len(values))]
 		}
 		if err := os.WriteFile(path, []byte(damaged(root, damage)), 0o666); err != nil {
-			r.Fatal(err)
+			t.Fatal(err)
 		}
 		result, err := Import([]string{filepath.Join(dir, "onboarding.json")}, Options{Env: "dev"})
 		if err != nil {
-			r.Fatal(err)
+			t.Fatal(err)
 		}
 		if (len(result.Errors) == 0) == (len(result.Models) == 0) {
-			r.Fatalf("%d errors and %d models", len(result.Errors), len(result.Models))
+			t.Fatalf("%d errors and %d models", len(result.Errors), len(result.Models))
 		}
-	})
+	}
+	for range 300 {
+		try()
+	}
 }
 
 func damaged(n *node, damage map[*node]string) string {
