@@ -117,6 +117,8 @@ func TestFiles(t *testing.T) {
 		{"a.csv", "Sales report\n\nid,name,town\n1,a,b\n2,c,d\n", "id:int64 name:string town:string", "is on line 3"},
 		{"a.txt", "id~name\n1~a\n", "id_name:string", "No usual delimiter"},
 		{"a.csv", "id,w\n1,1.234\n2,12.500\n", "id:int64 w:float64", "is taken for a decimal mark"},
+		{"a.csv", "lat;w\n55.123;2,5\n56.007;3,75\n", "lat:string w:float64", `Doubt: the mark in "55.123"`},
+		{"a.csv", "n;w\n55.123;2,5\n980;3,75\n", "n:int64 w:float64", "is taken to group thousands"},
 		{"a.csv", "# made today\n# by us, here\nid,w\n1,5\n", "by_us:string here:string", "comment='#'"},
 		{"a.csv", "id,name\n", "id:string name:string", "the 0 records"},
 		{"a.csv", "id,name\n1,a\n2,b,c\n3,d\n", "id:int64 name:string", "1 record will be rejected as malformed"},

@@ -44,6 +44,8 @@ type notation struct {
 	locale localeSet
 	// proven is set when the mark is known well enough to settle a column such as 1,234.
 	proven bool
+	// declared is set when the user has said which it is.
+	declared bool
 	// customary is set when nothing is proven, but the files are of a kind in which 1.234 has a decimal point.
 	customary bool
 }
@@ -51,7 +53,16 @@ type notation struct {
 // reads reports whether a column's numbers have one reading, and whether that is in this notation.
 func (n notation) reads(c *numbers) (certain, readable bool) {
 	possible := ^c.excluded
+	// A column in which every number is like 55.123 may have come from elsewhere, with three decimal places.
+	if n.guessesThousands(c) && !c.bare {
+		return false, possible&n.locale != 0
+	}
 	return !c.hasTwoReadings() || n.proven || n.customary && possible&1 != 0, possible&n.locale != 0
+}
+
+// guessesThousands reports whether only the other columns say that a column's marks group thousands.
+func (n notation) guessesThousands(c *numbers) bool {
+	return c.hasTwoReadings() && !n.declared && c.byMark[n.way].scale == 0
 }
 
 // hasTwoReadings reports whether every mark in a column could be a decimal mark as well as a thousands mark.
@@ -78,8 +89,8 @@ func (in *inference) settleNotation(columns []*numbers) (n notation) {
 		n.way = byComma
 	}
 	// Among cells that commas separate, "1,5" may as well be a list, and must not turn 1.234 into 1234.
-	n.proven = allowed&ofMark[1-n.way] == 0 ||
-		proofs[n.way] > 0 && proofs[1-n.way] == 0 && (n.way == byPoint || !pointIsCustom)
+	n.declared = allowed&ofMark[1-n.way] == 0
+	n.proven = n.declared || proofs[n.way] > 0 && proofs[1-n.way] == 0 && (n.way == byPoint || !pointIsCustom)
 	n.customary = pointIsCustom && n.way == byPoint
 
 	most, marked := -1, false

@@ -18,6 +18,8 @@ type numbers struct {
 	marked, leadingZero, rounded string
 	plus, exponent, beyondInt64  bool
 	nonFinite                    int64
+	// bare is set once a number has had no mark.
+	bare bool
 }
 
 // digits is the extent of some numbers.
@@ -152,7 +154,9 @@ func (c *numbers) remark(text string, literal bool, s *spelling, locale scalar.L
 	if c.leadingZero == "" && s.whole > 1 && (text[0] == '0' || text[1] == '0' && text[0] <= '-') {
 		c.leadingZero = strings.Clone(text)
 	}
-	if c.marked == "" && !literal && (s.scale > 0 || !s.plain) && strings.ContainsAny(text, ".,") {
+	if s.plain && s.scale == 0 {
+		c.bare = true
+	} else if c.marked == "" && !literal && strings.ContainsAny(text, ".,") {
 		c.marked = strings.Clone(text)
 	}
 	if s.plain {

@@ -103,6 +103,9 @@ func (j *judge) numberType(f *Field, v *values) column.Type {
 	case !readable:
 		f.note("Doubt: its numbers are written with other marks than those of the other columns.")
 		return stringType
+	case j.notation.guessesThousands(c):
+		f.note("The mark in %s is taken to group thousands, since other columns have the other as their decimal mark.",
+			quoted(c.marked))
 	case c.hasTwoReadings() && !j.notation.proven:
 		f.note("The point in %s is taken for a decimal mark, as is usual in such files. If it groups thousands, infer "+
 			"again with --source decimal=,", quoted(c.marked))
