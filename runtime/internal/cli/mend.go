@@ -28,7 +28,7 @@ var unloadCommand = command{
 	summary:  "take a run's delivery out of its table",
 	details: `RUN is any unique prefix of a run's id, or "last". Rows that were replayed or reloaded go too.
 The source file stays where it is, and the same bytes can be delivered again.`,
-	examples: []string{"process unload 3f9c0a --dry-run", "process unload last"},
+	examples: []string{"process unload 3f9c0a --dry-run", "process unload last --model orders"},
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
 		return in.mendAction("unload", flags, (*lake.Lake).Unload)
 	},
@@ -65,6 +65,7 @@ func (in *invocation) mendAction(name string, flags *pflag.FlagSet,
 	mend func(l *lake.Lake, ctx context.Context, run string, dryRun bool) error,
 ) action {
 	dryRun := dryRunFlag(flags)
+	flags.StringVar(&in.model, "model", "", "look for RUN only among the runs of model `M`")
 	return func(ctx context.Context, operands []string) error {
 		if len(operands) != 1 {
 			return usagef("%s takes one RUN: the start of a run's id, or `last`; see `process %[1]s --help`", name)

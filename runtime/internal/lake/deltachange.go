@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -181,7 +182,7 @@ func (l *Lake) rehearseCommit(ctx context.Context, c change) (refusal string, er
 	if err != nil {
 		return "", blameTable(err)
 	}
-	return p.trespass(), nil
+	return cmp.Or(p.trespass(), p.intrusion(c.Add)), nil
 }
 
 // blameTable makes a Mistake of a table's refusal.

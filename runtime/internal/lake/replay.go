@@ -27,6 +27,9 @@ func (l *Lake) Replay(ctx context.Context, run string, dryRun bool) error {
 			return Result{Err: err}
 		}
 		m, err := l.newMending(ctx, Replay, g, h)
+		if err == nil {
+			err = l.rehearseReplay(ctx, model, m)
+		}
 		if err != nil {
 			return Result{Err: err}
 		}
