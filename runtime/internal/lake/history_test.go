@@ -161,7 +161,7 @@ func TestOtherBytesUnderADeletedFilesVersionAreLoaded(t *testing.T) {
 
 // On a disk a worker can read an overwritten file to its end.
 func TestASlowWorkerDoesNotReplaceNewRowsWithOld(t *testing.T) {
-	for _, pause := range [][2]string{{"Reader.Read", "a.csv"}, {"Create", "verdict"}, {"Create", "receipts/paths"}} {
+	for _, pause := range [][2]string{{"Reader.Read", "a.csv"}, {"Create", "verdict"}, {"Create", "receipts/paths"}, {"Copy", "silver/"}} {
 		w := newWorld(t)
 		w.onDisk()
 		withPolicy(w, "replace")
@@ -171,6 +171,22 @@ func TestASlowWorkerDoesNotReplaceNewRowsWithOld(t *testing.T) {
 			w.must(w.loadOnlyTheInbox().err)
 		}).run().err)
 		w.expectSilver(2)
+	}
+}
+
+// The rival has another model, and dies having published.
+func TestAWorkerObeysARivalsVerdict(t *testing.T) {
+	w := newWorld(t)
+	deliverFirst(w)
+	w.expect(w.pausing("Create", "verdict", func() {
+		rival := w.refusing("Create", "/metadata.json")
+		rival.models = []*impl.Model{mended()}
+		if rival.run().err == nil {
+			t.Error("the rival got through")
+		}
+	}).run(), "loaded")
+	if s := w.expectSilver(1, 2, 3, 4); len(s.Errors) > 0 {
+		t.Errorf("loaded rows are rejected too: %q", s.Errors)
 	}
 }
 
