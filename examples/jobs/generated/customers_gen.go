@@ -53,7 +53,7 @@ var customersSchema = sync.OnceValue(func() *arrow.Schema {
 var customersModel = impl.Model{
 	Name:        "customers",
 	Group:       "sales",
-	Fingerprint: "458934e743dbd426",
+	Fingerprint: "389ad736370942ff",
 	Match:       []string{"customers/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",
@@ -81,7 +81,6 @@ var customersModel = impl.Model{
 		Table:       "customers",
 		Compression: "snappy",
 		Format:      "delta",
-		Mode:        "overwrite",
 	},
 	Schema:    CustomersSchema,
 	NewMapper: newCustomersMapper,

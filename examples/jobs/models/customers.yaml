@@ -5,4 +5,4 @@ fields:
   - {name: country, type: string, required: true, pattern: "[A-Z]{2}"}
 checks:
   - {unique: [customer_id]}
-silver: {format: delta, mode: overwrite}
+silver: {format: delta}

@@ -36,7 +36,7 @@ func TestTheFiveEnginesGiveOneTable(t *testing.T) {
 	python := testenv.Python(t, "pandas", "polars", "pyarrow", "pyspark", "deltalake")
 	testenv.Program(t, "duckdb")
 	testenv.Program(t, "java")
-	lake := t.TempDir()
+	lake := filepath.Join(t.TempDir(), "a [lake] day=1") // which no engine may take for a pattern or a partition
 	if err := os.CopyFS(filepath.Join(lake, "bronze"), os.DirFS("../data")); err != nil {
 		t.Fatal(err)
 	}

@@ -54,7 +54,9 @@ func (a *attempt) effect(ctx context.Context, writes []write, open opener) (*lak
 	model := *a.Job
 	derived, delta := &lake.Derived{Model: &model}, model.Silver.Format == "delta"
 	if len(writes) == 0 {
-		model.Silver.Mode, model.Silver.Merge, model.Checks = "", nil, nil
+		if model.Checks = nil; model.Silver.Mode == "overwrite" { // the one mode in which no rows change the table
+			model.Silver.Mode = ""
+		}
 		return derived, nil
 	}
 	first, last := writes[0], writes[len(writes)-1]

@@ -1,5 +1,7 @@
 """Runs one job: reads task.json from the directory given, and leaves outcome.json beside it."""
 
+from __future__ import annotations  # so that an older Python gets as far as being told so
+
 import importlib
 import json
 import linecache
@@ -67,6 +69,8 @@ class Job:
         self._writes.append("")
         if self._engine.write(frame, f"{self._output}/{len(self._writes) - 1}"):
             self._writes[-1], self.table_exists = kind, True
+        else:
+            print(f"{self.output_table_name}: a frame with no columns is not written", file=sys.stderr)
 
 
 def load(task: Task) -> types.ModuleType:
@@ -114,6 +118,8 @@ def explain(error: BaseException, run: str, line: int) -> str:
 
 
 def perform(task: Task) -> dict[str, Any]:
+    if sys.hexversion < 0x030A0000:
+        return {"missing": f"it needs Python 3.10 or later, and this is {sys.version.split()[0]}"}
     engine, line = None, 0
     try:
         try:

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 import sys
 from typing import Any
@@ -38,14 +39,20 @@ class Engine:
         builder = SparkSession.Builder().master(task["spark_master"]).appName(f"cupel {task['table']}")
         for name, value in settings.items():
             builder = builder.config(name, value)
-        self.spark = builder.getOrCreate()
+        try:
+            self.spark = builder.getOrCreate()
+        except RuntimeError as error:
+            if "Java gateway" in str(error):
+                raise NotInstalled("Java did not start, and may be too old") from error
+            raise
 
     def read(self, table: Input) -> Any:
         schema, partitions = StructType.fromJson(table["schema"]), table["partitions"]
 
         def scan(paths: list[str], **options: str) -> Any:
-            reader = self.spark.read.schema(schema).options(__globPaths__="false", **options)
-            return reader.parquet(*map(_url, paths))
+            # Spark takes paths for patterns. With its switch against that, it reads some files twice.
+            patterns = [re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", _url(path)) for path in paths]
+            return self.spark.read.schema(schema).options(**options).parquet(*patterns)
 
         if not partitions:
             frame = self.spark.createDataFrame([], schema)
@@ -80,7 +87,7 @@ class Engine:
 
 def _url(path: str) -> str:
     """Keep a local path from being looked for in the cluster's default file system."""
-    return path if path.startswith("s3a://") else "file:" + path
+    return path if path.startswith("s3a://") else "file:" + path.replace(os.sep, "/")
 
 
 def _column(name: str) -> Any:

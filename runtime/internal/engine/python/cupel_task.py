@@ -1,5 +1,7 @@
 """What `process` asks of the runner, and what the runner asks of an engine."""
 
+from __future__ import annotations
+
 import base64
 import datetime as dt
 import decimal
