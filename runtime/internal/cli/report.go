@@ -24,6 +24,8 @@ type reporter struct {
 	results int
 	files   map[lake.Status]int64
 	rows    metrics.Metrics
+	// fileless is set once a run has read a stream or done a job.
+	fileless bool
 	// told holds the mistakes that have been shown, since one in a model is met by each of its files.
 	told map[string]bool
 	// hides, when set, picks out results that are not to be shown.
@@ -107,6 +109,7 @@ func (r *reporter) finished(m *lake.Manifest) {
 	warnings := m.Warnings
 	if model, ok := r.models.Lookup(m.DataSource); ok {
 		warnings = append(checks.WarnedRules(model, m.Metrics), warnings...)
+		r.fileless = r.fileless || model.Stream != nil || model.Job != nil
 	}
 	switch {
 	case r.json:
@@ -131,7 +134,11 @@ func (r *reporter) total() {
 	if files < 2 || r.json {
 		return
 	}
-	r.print(fmt.Sprintf("%s: %s loaded, %s duplicate, %s failed; %s loaded, %s rejected\n", plural(files, "file"),
+	unit := "file"
+	if r.fileless {
+		unit = "run"
+	}
+	r.print(fmt.Sprintf("%s: %s loaded, %s duplicate, %s failed; %s loaded, %s rejected\n", plural(files, unit),
 		number(r.files[lake.Loaded]), number(r.files[lake.Duplicate]), number(r.files[lake.Failed]),
 		plural(r.rows.Loaded, "row"), number(r.rows.Rejected)))
 }

@@ -92,6 +92,21 @@ func TestAnUnreachableBrokerIsAnOutage(t *testing.T) {
 	contains(t, stderr.String(), "process: kafka:events: model events: no answer from 127.0.0.1:")
 }
 
+func TestANewLakeAndTheTotalOfItsRuns(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, 1)
+	w.send(1, span(0, 501))
+	dir := filepath.Join(t.TempDir(), "new")
+	command, stderr := w.process(dir, 0, "run")
+	_ = command.Run()
+	contains(t, stderr.String(), "or create it (mkdir) to read the streams into a new one")
+	w.must(os.Mkdir(dir, 0o777))
+	command, _ = w.process(dir, 0, "run")
+	output, err := command.Output()
+	w.must(err)
+	contains(t, string(output), "\n2 runs: 2 loaded, 0 duplicate, 0 failed; 501 rows loaded")
+}
+
 func TestErrorsShowsWhichMessage(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 1)

@@ -25,12 +25,14 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime"
+	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
@@ -150,7 +152,12 @@ func New(s store.Store, config Config) *Lake {
 func Open(ctx context.Context, location string, files []string, config Config) (*Lake, error) {
 	s, err := locate.Lake(ctx, location, false)
 	if errors.Is(err, store.ErrNotFound) && len(files) == 0 {
-		return nil, mistakef("%w; choose another with --lake or CUPEL_LAKE, or name a FILE to start one", err)
+		start := "name a FILE to start one"
+		if config.Models != nil && slices.ContainsFunc(config.Models.Selected(), func(m *impl.Model) bool { return m.Stream != nil }) {
+			// It is not made unasked: the positions are in the lake, so a mistyped one would read everything again.
+			start = "create it (mkdir) to read the streams into a new one"
+		}
+		return nil, mistakef("%w; choose another with --lake or CUPEL_LAKE, or %s", err, start)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		for _, file := range files {
