@@ -91,7 +91,10 @@ func splitBatches(p *kmsg.FetchResponseTopicPartition, from, end int64) (batches
 				return nil, fmt.Errorf("partition %d: the batch at offset %d is damaged", p.Partition, offset)
 			}
 			b.first, b.to = max(offset, from), offset+int64(be.Uint32(data[atLastOffsetDelta:]))+1
-			if count = int64(be.Uint32(data[atRecordCount:])); aborted.hides(b) {
+			if count = int64(be.Uint32(data[atRecordCount:])); count > b.to-offset {
+				return nil, fmt.Errorf("partition %d: the batch at offset %d has more messages than offsets", p.Partition, offset)
+			}
+			if aborted.hides(b) {
 				count = 0
 			}
 		}

@@ -2,9 +2,13 @@ package kafka
 
 import (
 	"hash/crc32"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/snappy/xerial"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
@@ -94,5 +98,52 @@ func TestADamagedBatchIsAnError(t *testing.T) {
 			}
 			_, _, _ = read(sealed(data), 0, 2, 100) // which must not panic
 		}
+	}
+}
+
+func TestABatchThatUnderstatesItsOffsetsIsAnError(t *testing.T) {
+	if messages, _, err := read(encodeBatch(0, 0, 0, kmsg.Record{}, kmsg.Record{OffsetDelta: 1}), 0, 2, 100); err == nil {
+		t.Errorf("%d of 2 messages were read, with no error", len(messages))
+	}
+}
+
+// Java's producers frame snappy in blocks, where franz-go's and librdkafka's do not.
+func TestSnappyAsJavaFramesIt(t *testing.T) {
+	value := strings.Repeat("0123456789", 10_000)
+	plain := encodeBatch(0, 0, int16(kgo.CodecSnappy), kmsg.Record{Value: []byte(value)})
+	framed := sealed(append(plain[:atRecords:atRecords], xerial.Encode(nil, plain[atRecords:])...))
+	if messages, _, err := read(framed, 0, 1, 100); err != nil || len(messages) != 1 || messages[0].Value != value {
+		t.Errorf("got %d messages, and %v", len(messages), err)
+	}
+}
+
+// The fetch starts inside an aborted transaction, whose producer goes on to commit one and to abort another.
+func TestATransactionThatBeganBeforeTheFetch(t *testing.T) {
+	of := func(producer uint64, data []byte) []byte {
+		be.PutUint64(data[atProducerID:], producer)
+		return sealed(data)
+	}
+	sent := func(offset int64, producer uint64) []byte {
+		return of(producer, encodeBatch(offset, 1, transactional, kmsg.Record{}, kmsg.Record{OffsetDelta: 1}))
+	}
+	marker := func(offset int64, producer uint64, commits byte) []byte {
+		return of(producer, encodeBatch(offset, 0, transactional|control, kmsg.Record{Key: []byte{0, 0, 0, commits}}))
+	}
+	batches, err := splitBatches(&kmsg.FetchResponseTopicPartition{
+		AbortedTransactions: []kmsg.FetchResponseTopicPartitionAbortedTransaction{
+			{ProducerID: 7, FirstOffset: 19}, {ProducerID: 7, FirstOffset: 2},
+		},
+		RecordBatches: slices.Concat(sent(10, 7), sent(12, 8), marker(14, 7, 0), sent(15, 7), marker(17, 7, 1),
+			of(8, encodeBatch(18, 0, transactional|control)), sent(19, 7)),
+	}, 11, 21)
+	var got []int64
+	for _, b := range batches {
+		messages, _ := newUnpacker("").unpack(nil, b)
+		for _, m := range messages {
+			got = append(got, m.Offset)
+		}
+	}
+	if !slices.Equal(got, []int64{12, 13, 15, 16}) || err != nil {
+		t.Errorf("got offsets %v, and %v", got, err)
 	}
 }

@@ -76,13 +76,29 @@ func (c *cluster) close() {
 // errMoved says that the topic is no longer as it was surveyed: it was made anew, or its offsets have moved on.
 var errMoved = errors.New("the topic keeps changing while it is read")
 
+// doubtful is an answer that a broker also gives for a moment while it starts, or lags behind the others. persist asks
+// again, and returns the verdict, which may be nil, only if the answer lasts.
+type doubtful struct {
+	error
+	verdict error
+}
+
 // persist tries something until it works, cannot work, or has failed for as long as the client's patience lasts.
 func (c *cluster) persist(ctx context.Context, try func(ctx context.Context, again bool) error) error {
 	limited, cancel := context.WithTimeout(ctx, c.patience)
 	defer cancel()
 	var last error
+	var doubtedSince time.Time
 	for pause := 25 * time.Millisecond; limited.Err() == nil; pause = min(2*pause, time.Second) {
 		err := try(limited, last != nil)
+		var doubt doubtful
+		if !errors.As(err, &doubt) {
+			doubtedSince = time.Time{}
+		} else if doubtedSince.IsZero() {
+			doubtedSince = time.Now()
+		} else if time.Since(doubtedSince) >= c.patience/4 {
+			return doubt.verdict
+		}
 		switch {
 		case err == nil || errors.Is(err, errMoved) || lake.IsMistake(err):
 			return err
@@ -135,8 +151,8 @@ func (c *cluster) redacted(err error) string {
 	return text
 }
 
-// describe asks where the topic's partitions are. It never creates the topic.
-func (c *cluster) describe(ctx context.Context) (topic, error) {
+// describe asks where the topic's partitions are. It never creates the topic. seen says that the topic was there before.
+func (c *cluster) describe(ctx context.Context, seen bool) (topic, error) {
 	request := kmsg.NewPtrMetadataRequest()
 	request.Topics = []kmsg.MetadataRequestTopic{{Topic: &c.Topic}}
 	response, err := request.RequestWith(ctx, c.client)
@@ -148,7 +164,11 @@ func (c *cluster) describe(ctx context.Context) (topic, error) {
 	}
 	found := response.Topics[0]
 	if err := kerr.ErrorForCode(found.ErrorCode); errors.Is(err, kerr.UnknownTopicOrPartition) {
-		return topic{}, stream.Mistakef("there is no topic %s at %s", c.Topic, strings.Join(c.Brokers, ", "))
+		missing := stream.Mistakef("there is no topic %s at %s", c.Topic, strings.Join(c.Brokers, ", "))
+		if seen {
+			return topic{}, doubtful{err, missing}
+		}
+		return topic{}, missing
 	} else if err != nil || len(found.Partitions) == 0 {
 		return topic{}, cmp.Or(err, error(kerr.LeaderNotAvailable))
 	}
@@ -221,18 +241,28 @@ func (c *cluster) listOffsets(ctx context.Context, t topic, which int64) ([]int6
 	})
 }
 
-// fetch asks once for the messages between from and to in each partition, about size bytes of them in all, and returns
-// what came for each.
-func (c *cluster) fetch(ctx context.Context, t topic, from, to []int64, size int, wait time.Duration) ([][]batch, error) {
+// portion is how much one fetch asks for.
+type portion struct {
+	// bytes is about how many in all, and wait how long a broker may wait for the first.
+	bytes int
+	wait  time.Duration
+	// turn chooses the partition that is named first, which a broker lets fill the whole answer. If that were always
+	// the same, the last partitions of a long backlog would expire while they waited.
+	turn int
+}
+
+// fetch asks once for the messages between from and to in each partition, and returns what came for each.
+func (c *cluster) fetch(ctx context.Context, t topic, from, to []int64, asked portion) ([][]batch, error) {
 	fetched := make([][]batch, len(t.leaders))
 	wanted := func(p int) bool { return p < len(from) && from[p] < to[p] }
 	return fetched, c.eachLeader(t, wanted, func(leader *kgo.Broker, partitions []int32, leaders int) error {
 		request := kmsg.NewPtrFetchRequest()
 		// A broker sends the first batch however large it is, so any size makes progress.
-		request.IsolationLevel, request.MaxBytes = readCommitted, int32(size/leaders)
-		request.MinBytes, request.MaxWaitMillis = 1, int32(wait.Milliseconds())
+		request.IsolationLevel, request.MaxBytes = readCommitted, int32(asked.bytes/leaders)
+		request.MinBytes, request.MaxWaitMillis = 1, int32(asked.wait.Milliseconds())
 		request.Topics = []kmsg.FetchRequestTopic{{Topic: c.Topic, TopicID: t.id}}
-		for _, partition := range partitions {
+		for i := range partitions {
+			partition := partitions[(i+asked.turn)%len(partitions)]
 			p := kmsg.NewFetchRequestTopicPartition()
 			p.Partition, p.FetchOffset, p.PartitionMaxBytes = partition, from[partition], request.MaxBytes
 			request.Topics[0].Partitions = append(request.Topics[0].Partitions, p)

@@ -10,10 +10,10 @@ import (
 )
 
 // The sizes of fetches. The first ones are small, since a model may have to wait for the workers while it holds them.
+// They double only while they come quickly, since on a slow link a large one would time out every time.
 const (
 	firstFetchBytes = 1 << 20
 	fetchBytes      = 8 << 20
-	smallFetches    = 2
 )
 
 // cursor hands out a topic's batches up to fixed ends, fetching one step ahead of those who take them.
@@ -49,40 +49,47 @@ func (cur *cursor) close() {
 
 func (cur *cursor) fetchAll(ctx context.Context, c *cluster, t topic, next []int64) error {
 	waits := [...]time.Duration{c.patience / 40, c.patience / 10, c.patience / 4}
-	for round, empty := 0, 0; distance(next, cur.ends) > 0; round++ {
-		// When compaction has removed the last messages of a partition, nothing comes however long one waits. But a
-		// broker may only be slow, so the position stays where it is.
-		if empty == len(waits) {
-			return fmt.Errorf("%w for the last %d offsets; compaction may have removed them, and the next run asks again",
-				stream.ErrNothingCame, distance(next, cur.ends))
-		}
-		size := fetchBytes
-		if round < smallFetches {
-			size = firstFetchBytes
-		}
+	var emptySince time.Time
+	for asked, empty := (portion{bytes: firstFetchBytes}), 0; distance(next, cur.ends) > 0; asked.turn++ {
 		var fetched [][]batch
+		began := time.Now()
+		asked.wait = waits[min(empty, len(waits)-1)]
 		err := c.persist(ctx, func(ctx context.Context, again bool) (err error) {
 			if again {
-				now, err := c.describe(ctx)
+				now, err := c.describe(ctx, true)
 				if err != nil {
 					return err
 				} else if now.id != t.id || len(now.leaders) < len(next) {
 					return errMoved
 				}
-				t = now
+				t, asked.bytes = now, firstFetchBytes
 			}
-			fetched, err = c.fetch(ctx, t, next, cur.ends, size, waits[empty])
+			fetched, err = c.fetch(ctx, t, next, cur.ends, asked)
 			return err
 		})
 		if err != nil {
 			return err
 		}
+		if time.Since(began) < c.patience/10 {
+			asked.bytes = min(2*asked.bytes, fetchBytes)
+		}
 		batches := slices.Concat(fetched...)
 		for _, b := range batches {
 			next[b.partition] = b.to
 		}
-		if empty++; len(batches) > 0 {
+
+		// When compaction has removed the last messages of a partition, nothing comes however long one waits. But a
+		// broker that has to get them from remote storage answers alike at first, and may do so without waiting.
+		switch empty++; {
+		case len(batches) > 0:
 			empty = 0
+		case empty == 1:
+			emptySince = time.Now()
+		case empty >= len(waits) && time.Since(emptySince) >= c.patience/4:
+			return fmt.Errorf("%w for the last %d offsets; compaction may have removed them, and the next run asks again",
+				stream.ErrNothingCame, distance(next, cur.ends))
+		default:
+			time.Sleep(c.patience / 200)
 		}
 		select {
 		case cur.fetched <- batches:

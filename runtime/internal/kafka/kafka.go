@@ -115,12 +115,12 @@ func (s *topicSource) follow(ctx context.Context, stored *state) (*stream.Delive
 	from := slices.Clone(s.cursor.state.Offsets)
 	switch {
 	case s.cursor.hasMessages():
-		return s.delivery(from, warnings), nil
+		return s.delivery(ctx, from, warnings), nil
 	case distance(from, s.cursor.state.Offsets) == 0 && warnings == nil && (stored != nil || s.cluster.Start != "latest"):
 		return nil, s.cursor.err
 	}
 	// If the new position were not stored, markers that later expire would be taken for lost messages.
-	d := s.delivery(from, warnings)
+	d := s.delivery(ctx, from, warnings)
 	d.Bookmark = true
 	return d, nil
 }
@@ -128,11 +128,12 @@ func (s *topicSource) follow(ctx context.Context, stored *state) (*stream.Delive
 // typicalBytes is a guess at the size of a message, which decides only how many workers a run gets.
 const typicalBytes = 256
 
-func (s *topicSource) delivery(from []int64, warnings []string) *stream.Delivery {
+// delivery takes the drain's context, since a cursor outlasts the run that opens it.
+func (s *topicSource) delivery(ctx context.Context, from []int64, warnings []string) *stream.Delivery {
 	start, ends, opened := s.cursor.state.clone(), s.cursor.ends, false
 	return &stream.Delivery{Input: lake.Input{
 		Size: min(distance(from, ends), int64(s.model.Stream.MaxRecords)) * typicalBytes,
-		Open: func(ctx context.Context) (lake.Records, error) {
+		Open: func(context.Context) (lake.Records, error) {
 			if opened { // a run was abandoned, and the messages that it took must come again
 				t := s.cursor.topic
 				s.dropCursor()

@@ -2,6 +2,7 @@ package kafka_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -114,12 +115,9 @@ func TestOffsetsThatNeverComeAreNotPassedOver(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, 1)
 	w.send(1, span(0, 5))
-	for range 3 {
-		w.ControlKey(int16(kmsg.Fetch), func(request kmsg.Request) (kmsg.Response, error, bool) {
-			return request.ResponseKind(), nil, true
-		})
-	}
+	empty := w.answer(kmsg.Fetch, math.MaxInt32, kmsg.Request.ResponseKind)
 	contains(t, fmt.Sprint(w.try().err), "nothing came for the last 5 offsets")
+	empty.Store(5) // as from a broker that has to get them from remote storage
 	w.load()
 	w.expect(span(0, 5))
 }
@@ -172,6 +170,7 @@ func TestATopicMadeAnewStopsTheLoad(t *testing.T) {
 		"longer":     {[]kfake.Opt{withoutIDs}, 2, 20, "other messages at offsets that were loaded"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			w := newWorld(t, 2, c.options...)
 			for _, ids := range [][]int64{span(0, 4), span(4, 10)} {
 				old := messages(2, ids...)

@@ -44,11 +44,10 @@ type survey struct {
 }
 
 // survey finds out what a topic holds that follows a state, which is nil before the first run.
-func (c *cluster) survey(ctx context.Context, stored *state) (*survey, error) {
-	s := &survey{}
-	var sameMessages bool
-	err := c.persist(ctx, func(ctx context.Context, _ bool) (err error) {
-		if s.topic, err = c.describe(ctx); err != nil {
+func (c *cluster) survey(ctx context.Context, stored *state) (s *survey, err error) {
+	err = c.persist(ctx, func(ctx context.Context, _ bool) (err error) {
+		s = &survey{}
+		if s.topic, err = c.describe(ctx, stored != nil); err != nil {
 			return err
 		}
 		if s.starts, err = c.listOffsets(ctx, s.topic, earliest); err != nil {
@@ -57,16 +56,42 @@ func (c *cluster) survey(ctx context.Context, stored *state) (*survey, error) {
 		if s.ends, err = c.listOffsets(ctx, s.topic, latest); err != nil {
 			return err
 		}
-		sameMessages, err = c.hasMarks(ctx, s, stored)
-		return err
+		sameMessages, err := c.hasMarks(ctx, s, stored)
+		if err != nil {
+			return err
+		}
+		s.judge(stored, c.Start, sameMessages)
+		return s.doubt(stored)
 	})
-	if err != nil {
-		return nil, err
-	}
+	return s, err
+}
 
+// doubt objects to a topic that has less than was loaded from it, since that is also how a broker that lags tells of
+// it. To believe that one would, under `on_data_loss: skip`, load messages twice.
+func (s *survey) doubt(stored *state) error {
+	if stored == nil || stored.TopicID != "" && s.identity() != "" && stored.TopicID != s.identity() {
+		return nil
+	}
+	if len(stored.Offsets) > len(s.starts) {
+		err := fmt.Errorf("the broker knows of only %d of the topic's %d partitions", len(s.starts), len(stored.Offsets))
+		if stored.TopicID != "" && s.identity() != "" { // and one topic never loses a partition
+			return err
+		}
+		return doubtful{error: err}
+	}
+	for p, next := range stored.Offsets {
+		if next > max(s.starts[p], s.ends[p]) {
+			return doubtful{error: fmt.Errorf("partition %d ends before offset %d, which was loaded", p, next-1)}
+		}
+	}
+	return nil
+}
+
+// judge sets resume and losses.
+func (s *survey) judge(stored *state, start string, sameMessages bool) {
 	s.resume = state{TopicID: s.identity(), Offsets: slices.Clone(s.starts)}
 	switch {
-	case stored == nil && c.Start == "latest":
+	case stored == nil && start == "latest":
 		s.resume.Offsets = slices.Clone(s.ends)
 	case stored == nil:
 	case stored.TopicID != "" && s.identity() != "" && stored.TopicID != s.identity():
@@ -78,7 +103,6 @@ func (c *cluster) survey(ctx context.Context, stored *state) (*survey, error) {
 	default:
 		s.follow(stored)
 	}
-	return s, nil
 }
 
 func (s *survey) madeAnew(format string, args ...any) {
@@ -126,7 +150,7 @@ func (c *cluster) hasMarks(ctx context.Context, s *survey, stored *state) (bool,
 		}
 		from, to := make([]int64, p+1), make([]int64, p+1)
 		from[p], to[p] = last.Offset, last.Offset+1
-		fetched, err := c.fetch(ctx, s.topic, from, to, 1, c.patience/10)
+		fetched, err := c.fetch(ctx, s.topic, from, to, portion{bytes: 1, wait: c.patience / 10})
 		if err != nil {
 			return false, err
 		}
