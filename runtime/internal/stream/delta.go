@@ -65,6 +65,8 @@ func (s *tableSource) follow(ctx context.Context, stored *tableState) (*Delivery
 	}
 	exists, rereads := s.latest != nil && s.latest.Exists(), s.OnChange == "reread"
 	switch {
+	case !exists && stored == nil && s.Table == "": // a mistyped location looks the same
+		return nil, fmt.Errorf("%w, since there is no Delta table at that location yet", ErrNothingCame)
 	case !exists && stored == nil:
 		return nil, nil
 	case !exists:

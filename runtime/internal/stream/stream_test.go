@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -89,6 +90,14 @@ func (w *world) says(words string) {
 	w.t.Helper()
 	if m := w.manifests[len(w.manifests)-1]; !strings.Contains(fmt.Sprint(m.Error, m.Warnings), words) {
 		w.t.Fatalf("%q and %q lack %q", m.Error, m.Warnings, words)
+	}
+}
+
+func (w *world) findsNoTable() {
+	w.t.Helper()
+	w.must(stream.Run(w.t.Context(), w.lake(w.store), nil))
+	if !errors.Is(w.err, stream.ErrNothingCame) || !strings.Contains(w.err.Error(), "no Delta table at that location") {
+		w.t.Fatalf("got %v, want to be told that there is no table", w.err)
 	}
 }
 
@@ -236,7 +245,7 @@ func TestATableThatAnotherProgramWrites(t *testing.T) {
 			f.world, f.model.Stream.Delta = newWorld(t, f.model), &impl.DeltaSource{Location: "${TABLE}", OnChange: onChange}
 			f.model.Source.MissingColumns = "ignore"
 			t.Setenv("TABLE", f.dir)
-			f.run()
+			f.findsNoTable()
 			f.advanceTo(0)
 			f.run("clean 0-0 +2")
 			test(f)
@@ -244,6 +253,33 @@ func TestATableThatAnotherProgramWrites(t *testing.T) {
 	}
 	first := []string{"1,a/b,", "2,,", "3,a/b,30", "4,,40", "5,a/b,50", "6,,60", "7,a/b,70"}
 
+	t.Run("in a bucket", func(t *testing.T) {
+		server, m := storetest.MinIO(t), model("clean")
+		server.SetEnv(t)
+		m.Stream.Delta, m.Source.MissingColumns = &impl.DeltaSource{Location: "${TABLE}", OnChange: "fail"}, "ignore"
+		f, bucket := &foreign{world: newWorld(t, m), whole: whole, dir: filepath.Join(t.TempDir(), "table")}, server.NewBucket(t)
+		remote := server.Open(t, bucket, "a warehouse/orders")
+		upload := func(version int) {
+			f.advanceTo(version)
+			f.must(fs.WalkDir(os.DirFS(f.dir), ".", func(key string, entry fs.DirEntry, err error) error {
+				if err != nil || entry.IsDir() {
+					return err
+				}
+				data, err := os.ReadFile(filepath.Join(f.dir, key))
+				return errors.Join(err, remote.Put(t.Context(), key, data))
+			}))
+		}
+		upload(0)
+		for _, mistyped := range []string{"s3://no-such-bucket/orders", "s3://" + bucket + "/a warehouse/order"} {
+			t.Setenv("TABLE", mistyped)
+			f.findsNoTable()
+		}
+		t.Setenv("TABLE", "s3://"+bucket+"/a warehouse/orders/")
+		f.run("clean 0-0 +2")
+		upload(6)
+		f.run("clean 1-4 +5", "clean failed")
+		f.expect("clean", first...)
+	})
 	follow("fail", "fail", func(f *foreign) {
 		f.advanceTo(6)
 		f.run("clean 1-4 +5", "clean failed")
