@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/cupel-data/cupel/internal/jobtest/generated"
@@ -40,6 +41,13 @@ func Halves(_ context.Context, in generated.HalvesInputs, emit func(generated.Ha
 	switch os.Getenv("FAULT") {
 	case "error":
 		return errors.New("no luck with " + os.Getenv("AWS_SECRET_ACCESS_KEY"))
+	case "late": // when the load is well under way
+		for i := range 100_000 {
+			if err := emit(generated.Halves{Region: record.Some(fmt.Sprint("region ", i))}); err != nil {
+				return err
+			}
+		}
+		return io.EOF
 	case "panic":
 		panic("out of luck")
 	case "text":
