@@ -133,7 +133,7 @@ func (w *Writer) Append(ctx context.Context, partition string, vectors []*column
 		}
 	}
 	if w.open == nil {
-		dir := partition
+		dir := Folder(partition)
 		if w.private {
 			dir = PrivateDir
 		}

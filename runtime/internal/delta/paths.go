@@ -14,17 +14,30 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
-// escapePath makes a URI of a path.
-func escapePath(path string) string {
-	var uri []byte
-	for _, c := range []byte(path) {
-		if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || strings.IndexByte("-._~/=", c) >= 0 {
-			uri = append(uri, c)
+// escape leaves only letters, digits, and the given marks as they are.
+func escape(text, marks string) string {
+	var escaped []byte
+	for _, c := range []byte(text) {
+		if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || strings.IndexByte(marks, c) >= 0 {
+			escaped = append(escaped, c)
 		} else {
-			uri = fmt.Appendf(uri, "%%%02X", c)
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
 		}
 	}
-	return string(uri)
+	return string(escaped)
+}
+
+const pathMarks = "-._/="
+
+// Folder returns the folder for the files of a partition, as Snapshot.Partition names it. Its name has nothing that
+// writers escape differently, since delta-rs compares paths as it spells them and would miss its own removals. A long
+// name is cut short, which is harmless: the values are in the log.
+func Folder(partition string) string {
+	names := strings.Split(escape(partition, pathMarks+"%"), "/")
+	for i, name := range names {
+		names[i] = name[:min(len(name), hive.LongestSegment)]
+	}
+	return strings.Join(names, "/")
 }
 
 var (
@@ -57,7 +70,7 @@ func (t *Table) Key(path string) (string, error) {
 	return t.dir + inside, nil
 }
 
-// Partition returns a file's partition as Cupel names its folder, such as "dt=2024-01-15/site=a%2Fb", wherever the
+// Partition returns a file's partition as a Hive path, such as "dt=2024-01-15/site=a%2Fb", wherever the
 // file lies and however its writer spelled the values. hive.Parse takes it apart.
 func (s *Snapshot) Partition(file File) (string, error) {
 	names := s.Metadata.PartitionColumns
@@ -83,7 +96,7 @@ func (s *Snapshot) partitionValue(file File, name string) (*column.Vector, error
 
 // NewFile returns the action that adds a file, given its key in the store and its partition's folder.
 func (s *Snapshot) NewFile(key, partition string, size int64, stats string) (File, error) {
-	file := File{Path: escapePath(strings.TrimPrefix(key, s.table.dir)), PartitionValues: PartitionValues{}, Size: size, Stats: stats}
+	file := File{Path: escape(strings.TrimPrefix(key, s.table.dir), pathMarks), PartitionValues: PartitionValues{}, Size: size, Stats: stats}
 	for _, value := range hive.Parse(partition) {
 		i := s.Schema.Index(value.Name)
 		if i < 0 || !slices.Contains(s.Metadata.PartitionColumns, value.Name) {

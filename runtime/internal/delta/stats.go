@@ -20,14 +20,13 @@ const (
 	indexedColumns = 32
 	// boundBytes is the longest prefix of a string that serves as a bound.
 	boundBytes = 64
-	// exactDigits is the precision that survives readers which take every JSON number for a float.
-	exactDigits = 15
 )
 
-// Stats returns the statistics of a file that has these columns. A bound that a reader might misjudge is left out,
-// since readers skip files by them.
+// Stats returns the statistics of a file that has these columns. If a column's values have no bounds that JSON can
+// spell, as with a NaN, the file gets none at all: delta-rs would take the missing one to rule out every value.
 func (s Schema) Stats(rows int64, fields []parquetw.FieldStats) string {
 	var least, greatest, nulls []byte
+	bounded := true
 	add := func(object []byte, name string, value []byte) []byte {
 		if len(object) > 0 {
 			object = append(object, ',')
@@ -39,12 +38,14 @@ func (s Schema) Stats(rows int64, fields []parquetw.FieldStats) string {
 			continue
 		}
 		nulls = add(nulls, c.Name, strconv.AppendInt(nil, fields[i].Nulls, 10))
-		if fields[i].Bounds == nil || fields[i].HasNaN {
+		if bounded = bounded && !fields[i].HasNaN; fields[i].Bounds == nil || c.Type.Kind == column.Binary {
 			continue
 		}
-		if low, high := spellBound(fields[i].Bounds, 0), spellBound(fields[i].Bounds, 1); low != nil && high != nil {
-			least, greatest = add(least, c.Name, low), add(greatest, c.Name, high)
-		}
+		low, high := spellBound(fields[i].Bounds, 0), spellBound(fields[i].Bounds, 1)
+		least, greatest, bounded = add(least, c.Name, low), add(greatest, c.Name, high), bounded && low != nil && high != nil
+	}
+	if !bounded {
+		return fmt.Sprintf(`{"numRecords":%d,"nullCount":{%s}}`, rows, nulls)
 	}
 	return fmt.Sprintf(`{"numRecords":%d,"minValues":{%s},"maxValues":{%s},"nullCount":{%s}}`, rows, least, greatest, nulls)
 }
@@ -52,16 +53,12 @@ func (s Schema) Stats(rows int64, fields []parquetw.FieldStats) string {
 // spellBound returns a lower bound for row 0 and an upper one for row 1, or nil.
 func spellBound(v *column.Vector, row int) []byte {
 	switch v.Type.Kind {
-	case column.Int8, column.Int16, column.Int32, column.Int64, column.Bool:
+	case column.Int8, column.Int16, column.Int32, column.Int64, column.Bool, column.Decimal:
 		return rowjson.AppendText(nil, v, row)
 	case column.Float32:
 		return spellFloat(float64(v.Float32s[row]), row)
 	case column.Float64:
 		return spellFloat(v.Float64s[row], row)
-	case column.Decimal:
-		if text := rowjson.AppendText(nil, v, row); v.Type.Precision <= exactDigits || len(text) <= exactDigits {
-			return text
-		}
 	case column.Date:
 		return spellTime(time.Unix(int64(v.Int32s[row])*24*60*60, 0), time.DateOnly)
 	case column.Timestamp, column.TimestampNTZ:

@@ -115,6 +115,11 @@ func (l *Lake) gateDelta(ctx context.Context, r *run, v *verdict, head receipt, 
 		}
 		v.Claim.Clears, d.Undo = true, sharesOf(earlier)
 	}
+	for i := range v.Change.Add {
+		file := &v.Change.Add[i]
+		file.To = silverKey(silver.Table, delta.Folder(file.Partition), v.ID, i, len(v.Change.Add))
+		v.Manifest.OutputFiles[i] = file.To
+	}
 	if d.Mode == mergeEvents {
 		v.Manifest.OutputFiles = []string{}
 	}
@@ -125,7 +130,7 @@ func (l *Lake) gateDelta(ctx context.Context, r *run, v *verdict, head receipt, 
 	} else if err == nil {
 		err = l.evolveSchema(ctx, r.model)
 	}
-	return err
+	return l.unlessOvertaken(ctx, r.mending(), err)
 }
 
 func (d *deltaChange) mend(m *mending) {

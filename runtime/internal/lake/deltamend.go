@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -67,6 +68,18 @@ func (l *Lake) skipReplaced(ctx context.Context, p *pass, paths []*reloading) er
 	return nil
 }
 
+// unlessOvertaken returns ErrOvertaken in place of a Mistake that a rival's mending of the same rows may have caused.
+func (l *Lake) unlessOvertaken(ctx context.Context, m *mending, cause error) error {
+	if m == nil || !IsMistake(cause) {
+		return cause
+	}
+	found, err := l.lookAfter(ctx, place{m.ledger.history, m.ledger.head.Number})
+	if found == withdrawn {
+		return ErrOvertaken
+	}
+	return cmp.Or(err, cause)
+}
+
 // admitsReload refuses a reload that the table's format rules out.
 func (l *Lake) admitsReload(ctx context.Context, model *impl.Model) error {
 	schema, err := read[tableSchema](ctx, l.store, schemaKey(model.Silver.Table, 1))
@@ -114,6 +127,9 @@ func (l *Lake) planRebuild(ctx context.Context, p *pass, paths []*reloading) err
 	default:
 		p.Rebuilds = deliveries > 1
 		return nil
+	}
+	if rival, err := read[passRecord](ctx, l.store, passKey(p.table, p.Number)); err != nil || rival != nil && !p.begun {
+		return cmp.Or(err, errRivalPass)
 	}
 	return mistakef("table %s would have to be rebuilt, since %s; but %s. Give model %s a new `silver.table` and load "+
 		"its files there", p.table, strings.Join(conflicts, "; "), obstacle, p.models[0].Name)

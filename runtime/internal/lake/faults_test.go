@@ -31,7 +31,7 @@ type trial struct {
 }
 
 func eachScenario(t *testing.T, test func(t *testing.T, tr *trial)) {
-	for _, s := range slices.Concat(scenarios, mendScenarios) {
+	for _, s := range slices.Concat(scenarios, mendScenarios, deltaScenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			if s.unstaged {

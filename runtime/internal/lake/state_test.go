@@ -78,10 +78,12 @@ func (w *world) state() state {
 	w.t.Helper()
 	s := state{Silver: map[string][]int64{}}
 	runs := map[string]string{} // the run whose files a partition has, or "" for several
-	for _, key := range w.keys("") {
+	keys := w.keys("")
+	removed := w.removedFromDelta(keys)
+	for _, key := range keys {
 		anonymous := runID.ReplaceAllString(key, "RUN")
 		switch top, _, _ := strings.Cut(key, "/"); {
-		case top == "receipts":
+		case top == "receipts" || removed(key):
 		case top == "chunked_bronze":
 			s.Staging = append(s.Staging, key)
 		case top == "silver":

@@ -44,7 +44,9 @@ func (l *Lake) unload(ctx context.Context, m *mending, dryRun bool) Result {
 		return Result{Err: err}
 	}
 	quarantine, err := l.quarantineRemoval(ctx, m)
-	if err != nil {
+	if err = l.unlessOvertaken(ctx, m, err); errors.Is(err, ErrOvertaken) {
+		return Result{Left: err}
+	} else if err != nil {
 		return Result{Err: err}
 	}
 	if dryRun {

@@ -1,0 +1,86 @@
+package delta
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
+)
+
+// tableOf returns a table of one commit, with a column of that type and metadata.
+func tableOf(t *testing.T, protocol, column, configuration, path string) *Table {
+	schema := fmt.Sprintf(`{"type":"struct","fields":[{"name":"a","nullable":true,%s}]}`, column)
+	log := fmt.Sprintf(`{"commitInfo":{"timestamp":"noon"}}
+{"protocol":{%s}}
+{"metaData":{"id":"x","format":{"provider":"parquet"},"schemaString":%q,"partitionColumns":[],"configuration":{%s}}}
+{"somethingNew":{}}
+{"add":{"path":%q,"size":1,"tags":null}}`, protocol, schema, configuration, path)
+	s := storetest.NewMemory()
+	if err := s.Put(t.Context(), "t/_delta_log/00000000000000000000.json", []byte(log)); err != nil {
+		t.Fatal(err)
+	}
+	return Open(s, "t/")
+}
+
+const (
+	legacy = `"minReaderVersion":2,"minWriterVersion":6`
+	long   = `"type":"long","metadata":{}`
+)
+
+func TestWhatIsLackingIsRefusedByName(t *testing.T) {
+	listed := func(reader, writer string) string {
+		return fmt.Sprintf(`"minReaderVersion":3,"minWriterVersion":7,"readerFeatures":[%s],"writerFeatures":[%s]`, reader, writer)
+	}
+	for _, c := range []struct{ protocol, column, configuration, reading, writing string }{
+		{protocol: legacy, column: long},
+		{protocol: listed(`"columnMapping"`, `"columnMapping","invariants"`), column: long},
+		{protocol: legacy, column: long, configuration: `"delta.columnMapping.mode":"name"`, reading: "columnMapping"},
+		{protocol: listed(`"v2Checkpoint"`, `"v2Checkpoint"`), column: long, reading: "v2Checkpoint"},
+		{protocol: `"minReaderVersion":4,"minWriterVersion":7`, column: long, reading: "reader version 4"},
+		{protocol: legacy, column: `"type":"variant"`, reading: "variant"},
+		{protocol: legacy, column: `"type":{"type":"map","keyType":"long","valueType":"long"}`, reading: "keys are not strings"},
+		{protocol: listed("", `"rowTracking"`), column: long, writing: "rowTracking"},
+		{protocol: legacy, column: `"type":"long","metadata":{"delta.generationExpression":"1"}`, writing: "generatedColumns"},
+		{protocol: legacy, column: `"type":"long","metadata":{"delta.identity.start":1}`, writing: "identityColumns"},
+		{protocol: legacy, column: `"type":{"type":"array","elementType":"long","containsNull":false}`, writing: "NOT NULL"},
+	} {
+		s, err := tableOf(t, c.protocol, c.column, c.configuration, "a").Latest(t.Context())
+		want := c.reading
+		if err == nil && want == "" {
+			_, err = s.Begin("WRITE", time.Now())
+			want = c.writing
+		}
+		if want == "" && err != nil || want != "" && (!IsRefusal(err) || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestPathsStayInsideTheTable(t *testing.T) {
+	table := tableOf(t, legacy, long, "", "a")
+	for path, want := range map[string]string{
+		"a=b%2520c/d+e.parquet": "t/a=b%20c/d+e.parquet", table.url() + "/x%20y": "t/x y",
+		"../other/a": "", "%2E%2E/a": "", "/etc/a": "", "s3://elsewhere/a": "", table.url() + "2/a": "",
+	} {
+		if key, err := table.Key(path); key != want || IsRefusal(err) != (want == "") {
+			t.Errorf("%s is %q, %v; want %q", path, key, err, want)
+		}
+	}
+}
+
+func TestAReplacedTableIsNotTakenForTheOld(t *testing.T) {
+	table, other := tableOf(t, legacy, long, "", "old"), tableOf(t, legacy, long, "", "new")
+	if _, err := table.Latest(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	table.store = other.store
+	s, err := table.Latest(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if files, _ := s.Files(); files[0].Path != "new" {
+		t.Errorf("the files are %+v", files)
+	}
+}
