@@ -20,6 +20,8 @@ type contender struct {
 	prepare func(out string) error
 	// commands are run one after another, and timed together.
 	commands func(out string) []*exec.Cmd
+	// settle, if set, readies the result to be looked at.
+	settle func(out string) error
 	// table is the directory under out whose Parquet files are the result, or "" if there is none to look at.
 	table string
 	// sameRows has the result compared with the first contender's.
@@ -127,6 +129,11 @@ func (c contender) measure(out string, r *result) (time.Duration, error) {
 func (w *workshop) inspect(r *result, c contender, out string, first contender, firstOut string) (err error) {
 	if r.name, r.rows = c.name, c.remark; c.table == "" {
 		return nil
+	}
+	if c.settle != nil {
+		if err := c.settle(out); err != nil {
+			return err
+		}
 	}
 	table := filepath.Join(out, c.table)
 	if r.outputBytes, err = parquetBytes(table); err != nil || r.outputBytes == 0 {

@@ -13,6 +13,8 @@ import (
 // Registry returns the models, for runtime.Main and runtime.Run.
 func Registry() runtime.Registry {
 	return runtime.NewRegistry(
+		new(benchDeltaModel),
+		new(benchMergeModel),
 		new(benchNarrowModel),
 		new(benchRulesModel),
 		new(benchTaxiModel),

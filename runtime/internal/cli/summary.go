@@ -38,8 +38,13 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 	if m.Status == lake.Unloaded || m.RemovedRows > 0 {
 		line("removed", "%s in %s, delivered by run %s", plural(m.RemovedRows, "row"),
 			plural(int64(len(m.RemovedFiles)), "file"), m.DeliveryRunID)
+	} else if len(m.RemovedFiles) > 0 && m.TableVersion != nil {
+		line("replaced", "%s", plural(int64(len(m.RemovedFiles)), "earlier file"))
 	} else if len(m.RemovedFiles) > 0 {
 		line("replaced", "%s from this path", plural(int64(len(m.RemovedFiles)), "earlier file"))
+	}
+	if m.TableVersion != nil {
+		line("version", "%d of the Delta table", *m.TableVersion)
 	}
 	if len(m.ErrorFiles) == 1 {
 		line("errors", "%s", url(m.ErrorFiles[0]))

@@ -1,6 +1,8 @@
 package delta
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -82,5 +84,32 @@ func TestAReplacedTableIsNotTakenForTheOld(t *testing.T) {
 	}
 	if files, _ := s.Files(); files[0].Path != "new" {
 		t.Errorf("the files are %+v", files)
+	}
+}
+
+func TestOnlyWholeCheckpointsAreRead(t *testing.T) {
+	ctx, table := t.Context(), tableOf(t, legacy, long, "", "a")
+	must := func(err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	s, err := table.Latest(ctx)
+	must(err)
+	// Version 7 has both its parts, and version 9 only one. The hint is torn.
+	for key, path := range map[string]string{
+		table.checkpointKeys(hint{Version: 7, Parts: 2})[0]: "b", table.checkpointKeys(hint{Version: 7, Parts: 2})[1]: "c",
+		table.checkpointKeys(hint{Version: 9, Parts: 2})[0]: "d",
+	} {
+		var data bytes.Buffer
+		_, err := s.encodeCheckpoint(&data, &Commit{Add: []File{{Path: path}}})
+		must(errors.Join(err, table.store.Put(ctx, key, data.Bytes())))
+	}
+	must(table.store.Put(ctx, "t/_delta_log/_last_checkpoint", []byte(`{"version":`)))
+	must(table.store.Put(ctx, table.commitKey(8), []byte(`{"remove":{"path":"%62"}}`)))
+	s, err = Open(table.store, "t/").Latest(ctx)
+	must(err)
+	if files, err := s.Files(); s.Version != 8 || len(files) != 1 || files[0].Path != "c" {
+		t.Errorf("version %d has %+v, %v; want version 8 with c", s.Version, files, err)
 	}
 }

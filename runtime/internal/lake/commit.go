@@ -59,7 +59,11 @@ func (l *Lake) commit(ctx context.Context, run runName, c change) (*delta.Commit
 			return nil, blameTable(err)
 		}
 		if version, found := s.Txn(run.appID()); found {
-			return t.ReadCommit(ctx, version)
+			made, err := t.ReadCommit(ctx, version)
+			if errors.Is(err, store.ErrNotFound) { // so long ago that the log has been cleaned up since
+				return &delta.Commit{Version: version}, nil
+			}
+			return made, err
 		}
 		// Checkpoints forget the txns of closed runs. So the absence of one counts only if the run is open after that.
 		if closed, err := read[closure](ctx, l.store, run.closedKey()); closed != nil || err != nil {
@@ -152,7 +156,7 @@ func (l *Lake) closedApps(ctx context.Context, appIDs []string) ([]string, error
 	err := l.fanOut(ctx, len(appIDs), func(ctx context.Context, i int) error {
 		model, id, _ := strings.Cut(strings.TrimPrefix(appIDs[i], appPrefix), "/")
 		run := runName{Model: model, ID: id}
-		if run.appID() != appIDs[i] || !isID(id) || store.CheckKey(model) != nil {
+		if ours := run.appID() == appIDs[i] && isID(id) && store.CheckKey(model) == nil; !ours {
 			return nil
 		}
 		_, err := l.store.Stat(ctx, run.closedKey())
@@ -174,8 +178,10 @@ func (m Manifest) committed(t *delta.Table, c *delta.Commit) (*Manifest, error) 
 		m.Warnings = []string{}
 	}
 	var err error
+	m.Metrics.OutputBytes = 0
 	for i := 0; i < len(c.Add) && err == nil; i++ {
 		m.OutputFiles[i], err = t.Key(c.Add[i].Path)
+		m.Metrics.OutputBytes += c.Add[i].Size
 	}
 	for i, removed := range c.Remove {
 		if m.RemovedFiles[i], _ = t.Key(removed.Path); m.RemovedFiles[i] == "" { // it lay outside the table

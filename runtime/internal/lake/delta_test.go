@@ -17,7 +17,7 @@ import (
 
 func newDeltaWorld(t *testing.T, mode string) *world {
 	w := newWorld(t)
-	asDelta(w.models[0], mode)
+	forgetful(asDelta(w.models[0], mode))
 	return w
 }
 
@@ -136,11 +136,10 @@ func TestAnOverwriteWithNoRowsEmptiesTheTable(t *testing.T) {
 
 func TestAnEmptyPartitionValueIsRejectedAndNotMadeNull(t *testing.T) {
 	w := newDeltaWorld(t, "")
-	w.models[0].Silver.PartitionBy = []string{"region"}
 	w.put("bronze/orders/a.jsonl", `{"id":1,"region":""}`+"\n"+`{"id":2,"region":null}`+"\n"+`{"id":4,"region":"x"}`)
 	m := w.expect(w.run(), "loaded").manifest()
-	if got := w.state().ids(); m.Metrics.Rules["region.partition"] == 1 != slices.Equal(got, []int64{2, 4}) {
-		t.Errorf("the table has %v, and the violations are %v", got, m.Metrics.Rules)
+	if w.expectSilver(2, 4); m.Metrics.Rules["region.partition"] != 1 {
+		t.Errorf("the violations are %v", m.Metrics.Rules)
 	}
 }
 
@@ -187,6 +186,23 @@ func TestMendingDoesNotBringBackWhatWasReplaced(t *testing.T) {
 	w.expectSilver(1, 3, 4)
 	w.models[0].Silver.PartitionBy = []string{"amount"}
 	w.refuses(w.reload(), "would have to be rebuilt")
+}
+
+func TestAReloadRebuildsADeltaTableInAnotherType(t *testing.T) {
+	w := newDeltaWorld(t, "")
+	twoDeliveries(w)
+	tidyUp(w)
+	w.correct(asDelta(model("priced_orders"), ""))
+	w.expect(w.reload(), "loaded loaded")
+	w.deliver("bronze/orders/c.csv", orders(8))
+	w.expectSilver(2, 4, 6, 8)
+	w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
+		s, err := l.Snapshot(ctx, "orders")
+		if err == nil && s.Columns[2].Type != "decimal(10,2)" {
+			t.Errorf("the columns are %v", s.Columns)
+		}
+		return err
+	}).err)
 }
 
 func TestAnAppendOnlyTableKeepsItsRows(t *testing.T) {

@@ -1,10 +1,10 @@
 package lake
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/delta"
@@ -187,7 +187,7 @@ func (l *Lake) rehearseCommit(ctx context.Context, c change) (refusal string, er
 	if err != nil {
 		return "", blameTable(err)
 	}
-	return cmp.Or(p.trespass(), p.intrusion(c.Add)), nil
+	return p.trespass(), nil
 }
 
 // blameTable makes a Mistake of a table's refusal.
@@ -207,6 +207,8 @@ type commitPlan struct {
 	add      []dataFile
 	// replaced has the partitions that the change replaces, and undone the runs that it takes out.
 	replaced, undone map[string]bool
+	// entered has the partitions in which a mending puts its delivery's first rows, under replace_partitions.
+	entered map[string]bool
 	// empties is set when no earlier row stays.
 	empties bool
 }
@@ -229,9 +231,7 @@ func (l *Lake) planCommit(s *delta.Snapshot, c change) (p *commitPlan, err error
 	case p.Rebuilds:
 		p.empties = len(s.Conflicts(*p.Definition)) > 0
 	case p.Mends != "":
-		if p.add = slices.DeleteFunc(slices.Clone(p.add), p.overtaken()); len(p.add) < len(c.Add) {
-			p.commit.Warnings = append(p.commit.Warnings, "rows were left out where later loads have replaced this delivery's")
-		}
+		p.planMending()
 	case p.Mode == overwrite:
 		p.empties = true
 	case p.Mode == replacePartitions:
@@ -273,44 +273,51 @@ func (p *commitPlan) rewrites() bool { return p.Mode == mergeEvents || p.some(p.
 // trespass says which rows of another path lie in a partition that the change is to replace, if any do.
 func (p *commitPlan) trespass() (text string) {
 	p.some(func(h *delta.Holding, o delta.Origin) bool {
-		if !p.replaced[h.Partition] || p.drops(h, o) {
+		if !p.replaced[h.Partition] && !p.entered[h.Partition] || p.drops(h, o) {
 			return false
 		}
 		writer := "another program wrote"
 		if o.Run != "" {
 			writer = "run " + o.Run + " loaded from another path"
 		}
-		text = fmt.Sprintf("the partition %s has rows that %s; to wipe them, set `silver.replace_other_sources: true`",
-			h.Partition, writer)
+		remedy := "to wipe them, set `silver.replace_other_sources: true`"
+		if p.Mends != "" {
+			writer, remedy = strings.TrimSuffix(writer, " from another path"), "take them out first, or deliver the file again"
+		}
+		text = fmt.Sprintf("the partition %s has rows that %s; %s", h.Partition, writer, remedy)
 		return true
 	})
 	return text
 }
 
-// overtaken returns the test for a mending's files that would bring back rows which a later load has replaced.
-func (p *commitPlan) overtaken() func(dataFile) bool {
+// planMending leaves out the files that would bring back rows which a later load has replaced.
+func (p *commitPlan) planMending() {
 	scope := func(partition string) string {
 		if p.Mode == overwrite {
 			return ""
 		}
 		return partition
 	}
-	own, had, has, taken := map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}
+	own, had, has := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, earlier := range p.Earlier {
 		own[earlier.Run], had[scope(earlier.Partition)] = true, true
 	}
 	for _, h := range p.holdings {
 		for _, o := range h.Origins {
-			if own[o.Run] {
-				has[scope(h.Partition)] = true
-			} else if p.Mode != "" {
-				taken[scope(h.Partition)] = true
-			}
+			has[scope(h.Partition)] = has[scope(h.Partition)] || own[o.Run]
 		}
 	}
-	return func(file dataFile) bool {
-		where := scope(file.Partition)
-		return !has[where] && (had[where] || taken[where])
+	// An overwrite that loaded no rows still emptied the table, so any that it has are later ones.
+	had[""] = had[""] || p.Mode == overwrite && len(p.holdings) > 0
+	all := p.add
+	p.add, p.entered = nil, map[string]bool{}
+	for _, file := range all {
+		if where := scope(file.Partition); has[where] || !had[where] {
+			p.add, p.entered[where] = append(p.add, file), !has[where] && p.Mode == replacePartitions
+		}
+	}
+	if len(p.add) < len(all) {
+		p.commit.Warnings = append(p.commit.Warnings, "rows were left out where later loads have replaced this delivery's")
 	}
 }
 

@@ -58,11 +58,14 @@ func (w *world) removedFromDelta(keys []string) func(key string) bool {
 	}
 }
 
-// asDelta gives a model a checkpoint after each commit, so that a run's txn is forgotten as soon as may be.
 func asDelta(m *impl.Model, mode string) *impl.Model {
 	m.Silver.Format, m.Silver.Mode = "delta", mode
-	m.Silver.Properties = map[string]string{"delta.checkpointInterval": "1"}
 	return m
+}
+
+// forgetful gives a table a checkpoint after each commit, so that a run's txn is forgotten as soon as may be.
+func forgetful(m *impl.Model) {
+	m.Silver.Properties = map[string]string{"delta.checkpointInterval": "1"}
 }
 
 func (w *world) optimize() outcome {
@@ -105,7 +108,7 @@ func twoDeliveries(w *world) {
 var deltaScenarios = []scenario{
 	{
 		name:    "a Delta table's first append meets a second, and a vacuum",
-		prepare: func(w *world) { asDelta(w.models[0], ""); w.put(inboxFile, orders(2, 3)) },
+		prepare: func(w *world) { forgetful(asDelta(w.models[0], "")); w.put(inboxFile, orders(2)) },
 		silver:  []int64{2}, unstaged: true,
 		change: func(w *world) {
 			w.must(w.run(w.putOutside("orders/b.csv", orders(4))).err)
@@ -156,7 +159,7 @@ var deltaScenarios = []scenario{
 	{
 		name: "a Delta reload to other partitions",
 		prepare: func(w *world) {
-			w.models[0].Silver.Format = "delta"
+			asDelta(w.models[0], "")
 			w.deliver(inboxFile, orders(2))
 			w.deliver("bronze/orders/b.csv", orders(4))
 			unpartition(w.models[0])

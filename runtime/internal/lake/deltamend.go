@@ -3,7 +3,6 @@ package lake
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -191,30 +190,4 @@ func (l *Lake) rehearseReplay(ctx context.Context, model *impl.Model, m *mending
 	d.mend(m)
 	_, err := l.rehearseCommit(ctx, change{Table: model.Silver.Table, Format: deltaFormat, Delta: d})
 	return err
-}
-
-// intrusion says which of a mending's files would be the delivery's first in a partition that holds another path's
-// rows, if any would. No load has replaced those rows of the delivery, so to leave them out would be to lose them.
-func (p *commitPlan) intrusion(add []dataFile) (text string) {
-	if p.Mode != replacePartitions || p.Mends == "" || p.Rebuilds {
-		return ""
-	}
-	fresh, own := map[string]bool{}, map[string]bool{}
-	for _, file := range add {
-		fresh[file.Partition] = true
-	}
-	for _, earlier := range p.Earlier {
-		fresh[earlier.Partition], own[earlier.Run] = false, true
-	}
-	if len(own) > 0 && !p.some(func(_ *delta.Holding, o delta.Origin) bool { return own[o.Run] }) {
-		return "" // all of it has been replaced
-	}
-	p.some(func(h *delta.Holding, o delta.Origin) bool {
-		if fresh[h.Partition] && o.Source != p.Source {
-			text = fmt.Sprintf("it would put rows in the partition %s, which has those of another path; take those out, or "+
-				"deliver the file afresh with `silver.replace_other_sources: true`", h.Partition)
-		}
-		return text != ""
-	})
-	return text
 }

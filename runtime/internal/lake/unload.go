@@ -40,10 +40,10 @@ func (l *Lake) Unload(ctx context.Context, run string, dryRun bool) error {
 func (l *Lake) unload(ctx context.Context, m *mending, dryRun bool) Result {
 	model, d := m.namesake(), m.source("")
 	removal, err := l.removal(ctx, m)
-	if err != nil {
-		return Result{Err: err}
+	var quarantine *change
+	if err == nil {
+		quarantine, err = l.quarantineRemoval(ctx, m)
 	}
-	quarantine, err := l.quarantineRemoval(ctx, m)
 	if err = l.unlessOvertaken(ctx, m, err); errors.Is(err, ErrOvertaken) {
 		return Result{Left: err}
 	} else if err != nil {
