@@ -61,17 +61,29 @@ func (d *MessageDecoder) Decode(b *feed.Block, messages []sqlfn.Message) {
 		b.Records = impl.Records{Count: len(messages), Columns: make([]column.Cells, d.fields), Messages: messages}
 		return
 	}
-	d.text.Reset()
-	for i := range messages {
-		// Producers that send lines of a file often leave its marks on them.
-		value := strings.TrimSuffix(strings.TrimSuffix(messages[i].Value, "\n"), "\r")
-		d.text.Append(column.Text, strings.TrimPrefix(value, "\uFEFF"))
+	if direct, ok := d.values.(eachDecoder); ok {
+		direct.DecodeEach(&d.decoded, len(messages), d.record)
+	} else {
+		d.text.Reset()
+		for i := range messages {
+			d.text.Append(column.Text, d.record(i))
+		}
+		d.values.Decode(&d.decoded, &d.text)
 	}
-	d.values.Decode(&d.decoded, &d.text)
 	b.Records = d.decoded.Records
 	b.Messages = messages
 	// A tombstone's cells are as empty as those of a malformed record, but nothing is wrong with it.
 	b.Malformed = slices.DeleteFunc(b.Malformed, func(m impl.Malformed) bool { return messages[m.Row].Tombstone })
+}
+
+// eachDecoder is a feed.Decoder that can take records wherever they lie.
+type eachDecoder interface {
+	DecodeEach(b *feed.Block, count int, record func(i int) string)
+}
+
+// record is a message's value, less the marks that producers often leave on the lines of a file.
+func (d *MessageDecoder) record(i int) string {
+	return strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(d.messages[i].Value, "\n"), "\r"), "\uFEFF")
 }
 
 // Raw returns a message's value.

@@ -17,6 +17,8 @@ type parser struct {
 	cutter *jsontext.Cutter
 	locale scalar.Locale
 	rescue bool
+	// notUTF8 is what to say of a record in another encoding.
+	notUTF8 string
 
 	text      []byte
 	records   []column.Span
@@ -44,6 +46,9 @@ func newParser(layout *feed.Layout, request feed.Request) *parser {
 		columns: make([]column.Cells, len(request.Fields)), met: map[string]struct{}{},
 	}
 	p.cutter.Nesting, p.cutter.Unknown = request.Limits().Nesting, p.noteUnknown
+	if p.notUTF8 = "not valid UTF-8"; layout.Topic == "" { // a stream has no such key
+		p.notUTF8 += "; if the file has another encoding, set source.encoding"
+	}
 	return p
 }
 
@@ -68,7 +73,7 @@ func (p *parser) parse(b *feed.Block, text []byte, records []column.Span) []byte
 		if !allValid && !utf8.Valid(text[start:end]) {
 			var problem jsontext.Problem
 			if problem.Offset, problem.Fault = jsontext.Check(text[start:end], p.cutter.Nesting); problem.Fault == jsontext.OK {
-				problem.Message = "not valid UTF-8; if the file has another encoding, set source.encoding"
+				problem.Message = p.notUTF8
 			}
 			problem.Offset += start
 			p.reject(problem, text[:end], start)
@@ -146,11 +151,15 @@ func (p *parser) UnknownKeys(visit func(name string, row int)) {
 }
 
 // Decode copies the records, since they are read-only and unescaped strings must lie beside them.
-func (p *parser) Decode(b *feed.Block, raw *column.Cells) {
-	text, records := p.text[:0], slices.Grow(p.records[:0], raw.Len())
-	for i, span := range raw.Spans {
-		records = append(records, column.Span{Start: uint32(len(text)), Len: span.Len})
-		text = append(append(text, raw.Bytes(i)...), '\n')
+func (p *parser) Decode(b *feed.Block, raw *column.Cells) { p.DecodeEach(b, raw.Len(), raw.Text) }
+
+// DecodeEach is Decode for records that lie apart, and so spares them a copy into cells.
+func (p *parser) DecodeEach(b *feed.Block, count int, record func(i int) string) {
+	text, records := p.text[:0], slices.Grow(p.records[:0], count)
+	for i := range count {
+		next := record(i)
+		records = append(records, column.Span{Start: uint32(len(text)), Len: uint32(len(next))})
+		text = append(append(text, next...), '\n')
 	}
 	p.parse(b, text, records)
 }
