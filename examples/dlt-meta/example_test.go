@@ -60,6 +60,18 @@ func TestImportGivesTheCommittedCode(t *testing.T) {
 	}
 }
 
+func TestModelsShowsBackfillsAndQuarantineTables(t *testing.T) {
+	for flag, want := range map[string]string{
+		"--json=false": "/** (once)  web_orders (quarantine: orders_quarantine)",
+		"--json":       `"once":true,"quarantine_table":"orders_quarantine"`,
+		"--graph":      `m0 -->|"rejected"| t1`,
+	} {
+		if got := string(testenv.Output(t, "process", "models", "--model", "orders_backfill", flag)); !strings.Contains(got, want) {
+			t.Errorf("%s: no %s in:\n%s", flag, want, got)
+		}
+	}
+}
+
 // startHub starts a broker that asks for what Event Hubs does: TLS, and the connection string as a password.
 func startHub(t *testing.T) *kafkatest.Cluster {
 	if goruntime.GOOS == "darwin" || goruntime.GOOS == "windows" {

@@ -21,10 +21,12 @@ type Model struct {
 	Match       []string `json:"match,omitempty"`
 	Stream      string   `json:"stream,omitempty"`
 	Job         *Job     `json:"job,omitempty"`
+	Once        bool     `json:"once,omitempty"`
 	Table       string   `json:"table"`
 	Format      string   `json:"format"`
 	Mode        string   `json:"mode"`
 	PartitionBy []string `json:"partition_by,omitempty"`
+	Quarantine  string   `json:"quarantine_table,omitempty"`
 	Columns     []Column `json:"columns"`
 	Where       []string `json:"where,omitempty"`
 	Rules       []Rule   `json:"rules,omitempty"`
@@ -57,7 +59,7 @@ func Of(m *ir.Model) *Model {
 	d := &Model{
 		Name: m.Name, Description: m.Description, File: m.File, Group: m.Group, Match: m.Match,
 		Stream: m.Stream.String(), Table: m.Silver.Table, Format: m.Silver.Format, Mode: m.Silver.Mode,
-		PartitionBy: m.Silver.PartitionBy,
+		PartitionBy: m.Silver.PartitionBy, Once: m.Once, Quarantine: m.QuarantineTable,
 	}
 	d.addFields(m.Fields)
 	for _, filter := range m.Where {

@@ -13,10 +13,14 @@ import (
 type table [][]string
 
 func (d *Model) facts() (facts table) {
+	var once string
+	if d.Once {
+		once = "what is there when it is first read, and nothing later"
+	}
 	for _, fact := range [][]string{
 		{"File", d.File}, {"Group", d.Group}, {"Match", strings.Join(d.Match, ", ")}, {"Stream", d.Stream},
-		{"Job", d.Job.String()}, {"Table", fmt.Sprintf("%s (%s, %s)", d.Table, d.Format, d.Mode)},
-		{"Partitioned by", strings.Join(d.PartitionBy, ", ")},
+		{"Once", once}, {"Job", d.Job.String()}, {"Table", fmt.Sprintf("%s (%s, %s)", d.Table, d.Format, d.Mode)},
+		{"Partitioned by", strings.Join(d.PartitionBy, ", ")}, {"Quarantine table", d.Quarantine},
 	} {
 		if fact[1] != "" {
 			facts = append(facts, fact)

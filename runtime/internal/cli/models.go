@@ -47,6 +47,8 @@ type modelEntry struct {
 	PartitionBy []string      `json:"partition_by"`
 	Columns     []columnEntry `json:"columns"`
 	Rules       []ruleEntry   `json:"rules"`
+	Once        bool          `json:"once"`
+	Quarantine  string        `json:"quarantine_table"`
 }
 
 type columnEntry struct {
@@ -66,7 +68,7 @@ func describeModel(m *impl.Model) modelEntry {
 		Name: m.Name, Description: m.Description, Group: m.Group, Fingerprint: m.Fingerprint,
 		Input: inputOf(m), Match: append([]string{}, m.Match...), Table: m.Silver.Table,
 		Format: cmp.Or(m.Silver.Format, "parquet"), Mode: cmp.Or(m.Silver.Mode, "append"),
-		PartitionBy: append([]string{}, m.Silver.PartitionBy...),
+		PartitionBy: append([]string{}, m.Silver.PartitionBy...), Once: m.Once, Quarantine: m.QuarantineTable,
 	}
 	for _, field := range m.Fields {
 		if !field.Omit {
@@ -109,7 +111,14 @@ func (in *invocation) listModels() error {
 		default:
 			const longestDescription = 60
 			description, _, _ := strings.Cut(e.Description, "\n")
-			table.Add(in.paint.Strong(show(e.Name)), show(cmp.Or(e.Group, "-")), show(cmp.Or(e.Input, "-")), show(e.Table),
+			reads, writes := cmp.Or(e.Input, "-"), e.Table
+			if e.Once {
+				reads += " (once)"
+			}
+			if e.Quarantine != "" {
+				writes += " (quarantine: " + e.Quarantine + ")"
+			}
+			table.Add(in.paint.Strong(show(e.Name)), show(cmp.Or(e.Group, "-")), show(reads), show(writes),
 				strings.TrimSuffix(e.Format+", "+e.Mode, ", append"), show(cmp.Or(strings.Join(e.PartitionBy, ", "), "-")),
 				show(shorten(description, longestDescription)))
 			if in.model != "" {
