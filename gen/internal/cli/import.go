@@ -180,6 +180,7 @@ func printImport(w io.Writer, result *dltmeta.Result, dir, marks string) error {
 		for _, name := range slices.Sorted(maps.Keys(result.Variables)) {
 			fmt.Fprintf(&text, "  %s: %s\n", name, result.Variables[name])
 		}
+		fmt.Fprintln(&text, "\nA record with a value that does not fit its type is rejected and kept aside, where Spark would store a null.")
 		fmt.Fprintf(&text, "\n%s\n\nNext:\n  go generate ./... && go mod tidy\n  go run ./cmd/process run\n", quarantineReadings[marks])
 	}
 	_, err := w.Write(bytes.TrimPrefix(text.Bytes(), []byte("\n")))

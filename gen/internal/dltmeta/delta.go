@@ -74,17 +74,18 @@ func (m *model) outsideColumns() []*field {
 // location returns the source path of a Delta source, if it is one that can be read from here.
 func (m *model) location() string {
 	at := m.flow.forEnv(m.details, "source_path")
-	scheme, rest, hasScheme := strings.Cut(at.text(), ":")
+	path := m.withoutCredentials(at)
+	scheme, rest, hasScheme := strings.Cut(path, ":")
 	switch {
 	case at == nil:
-	case unfilled(at.text()) != "" || hasScheme && !slices.Contains([]string{"s3", "s3a", "s3n", "file"}, scheme):
+	case unfilled(path) != "" || hasScheme && !slices.Contains([]string{"s3", "s3a", "s3n", "file"}, scheme):
 		m.flow.note(at, "left out: a table outside the lake must be in a directory or in S3")
 	case scheme == "file":
 		return "/" + strings.TrimLeft(rest, "/")
 	case hasScheme:
 		return "s3:" + rest
 	default:
-		return at.text()
+		return path
 	}
 	return ""
 }

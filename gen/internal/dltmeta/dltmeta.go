@@ -155,6 +155,7 @@ func (im *importer) compile(models []*model) error {
 	for _, mistake := range mistakes {
 		m := byFile[mistake.Pos.File]
 		line := strings.Split(string(files[mistake.Pos.File].Data), "\n")[mistake.Pos.Line-1]
+		line = userInfo.ReplaceAllString(line, "...@")
 		m.flow.fail(m.at, "its model %s would be refused at `%s`: %s", m.name, strings.TrimSpace(line), mistake.Message)
 	}
 	return nil

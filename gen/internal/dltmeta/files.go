@@ -2,6 +2,7 @@ package dltmeta
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -71,18 +72,29 @@ func (m *model) fitToTable(inferred []*field) []*field {
 	return inferred
 }
 
-// storage matches a scheme, with the bucket or container that may follow it.
-var storage = regexp.MustCompile(`^(?i:(?:dbfs|file):|[a-z][a-z0-9+.-]*://[^/]*|[a-z]:)`)
+var (
+	// storage matches a scheme, with the bucket or container that may follow it.
+	storage = regexp.MustCompile(`^(?i:(?:dbfs|file):|[a-z][a-z0-9+.-]*://[^/]*|[a-z]:)`)
+	// templated matches a template's {name} or a bundle's ${var.name}, neither of which a pattern can fill.
+	templated = regexp.MustCompile(`\$\{[^{}/]*\}|\{[A-Za-z_]\w*\}`)
+)
 
 // inboxPath returns a source path as a pattern under bronze/.
 func (m *model) inboxPath(at *node) string {
-	path := storage.ReplaceAllString(at.text(), "")
-	if root := unfilled(path); root != "" && strings.HasPrefix(path, root+"/") {
-		m.flow.note(at, "%s is taken for the root of bronze/; to make it a part of the path, fill it with --set", root)
-		path = path[len(root):]
+	folder := storage.ReplaceAllString(m.withoutCredentials(at), "")
+	if root := templated.FindString(folder); root != "" && strings.HasPrefix(folder, root+"/") {
+		how := "fill it with --set"
+		if root[0] == '$' {
+			how = "write its value there"
+		}
+		m.flow.note(at, "%s is taken for the root of bronze/; to make it a part of the path, %s", root, how)
+		folder = folder[len(root):]
 	}
-	m.flow.filled(&node{file: at.file, line: at.line, path: at.path, value: path})
-	segments := slices.DeleteFunc(strings.Split(path, "/"), func(s string) bool { return s == "" || s == "." || s == ".." })
+	if name := templated.FindString(folder); strings.HasPrefix(name, "$") {
+		m.flow.fail(at, "a path under bronze/ cannot hold the variable %s: write its value there", name)
+	}
+	m.flow.filled(&node{file: at.file, line: at.line, path: at.path, value: folder})
+	segments := strings.FieldsFunc(path.Clean("/"+folder), func(r rune) bool { return r == '/' })
 	for _, segment := range segments {
 		if segment[0] == '_' || segment[0] == '.' {
 			m.flow.fail(at, "bronze/ ignores a folder whose name starts as %s does: give the flow another path", segment)
@@ -93,7 +105,8 @@ func (m *model) inboxPath(at *node) string {
 
 // matchFiles sets the model's patterns. A partition column is read from a folder named column=value.
 func (m *model) matchFiles(partitions []string) {
-	name := m.options.get("pathGlobFilter", "fileNamePattern").text()
+	filter := m.options.get("pathGlobFilter", "fileNamePattern")
+	name := filter.text()
 	parts := []string{m.folder, "**"}
 	for _, partition := range partitions {
 		capture := strings.ReplaceAll(folderName(partition), "-", "_")
@@ -108,17 +121,59 @@ func (m *model) matchFiles(partitions []string) {
 		parts = append(parts, "**")
 	}
 	last := m.folder[strings.LastIndex(m.folder, "/")+1:]
+	// files is for a path whose last segment names files, and not a folder.
+	files := func(pattern string) []string {
+		both, ok := intersect(pattern, cmp.Or(name, "*"))
+		if !ok {
+			m.flow.fail(filter, "this cannot be joined with the %s of the source path: put one pattern for both in either", pattern)
+		}
+		return []string{strings.TrimSuffix(m.folder, last) + both}
+	}
+	within := strings.Trim(strings.Join(append(parts, name), "/"), "/")
 	switch extension := fileExtension.MatchString(last); {
 	case m.namesPrefix():
-		m.match = []string{m.folder + "*"}
+		m.match = files(last + "*")
 	case extension && strings.Contains(last, "*") && len(partitions) == 0:
-		m.match = []string{m.folder}
-	case (extension || strings.ContainsAny(last, "*?[{")) && name == "" && len(partitions) == 0: // files, or folders
-		m.match = []string{m.folder, m.folder + "/**"}
+		m.match = files(last)
+	case (extension || strings.ContainsAny(last, "*?[{")) && len(partitions) == 0: // files, or folders
+		if both, ok := intersect(last, cmp.Or(name, "*")); ok {
+			m.match = []string{strings.TrimSuffix(m.folder, last) + both}
+		} else {
+			m.flow.note(filter, "%s is taken to name folders, in which this picks the files", last)
+		}
+		m.match = append(m.match, within)
 	default:
-		m.match = []string{strings.Trim(strings.Join(append(parts, name), "/"), "/")}
+		m.match = []string{within}
 	}
 	m.reads = "bronze/" + m.match[0]
+}
+
+// intersect returns a pattern for the names that fit two others, if it can tell of one.
+func intersect(a, b string) (string, bool) {
+	if b == "*" || a == b {
+		return a, true
+	} else if a == "*" {
+		return b, true
+	}
+	aStart, aEnd, aStar := strings.Cut(a, "*")
+	bStart, bEnd, bStar := strings.Cut(b, "*")
+	if strings.ContainsAny(aStart+aEnd, `*?[{\`) {
+		return a, false
+	} else if !aStar {
+		pattern, err := glob.Compile(b)
+		if err != nil {
+			return a, false
+		}
+		_, matches := pattern.Match(a)
+		return a, matches
+	}
+	start, end := max(aStart, bStart), aEnd // of two texts, one of which starts the other, the longer is the greater
+	if len(bEnd) > len(end) {
+		end = bEnd
+	}
+	return start + "*" + end, bStar && !strings.ContainsAny(bStart+bEnd, `*?[{\`) &&
+		strings.HasPrefix(start, aStart) && strings.HasPrefix(start, bStart) &&
+		strings.HasSuffix(end, aEnd) && strings.HasSuffix(end, bEnd)
 }
 
 // namesPrefix reports whether the source path ends in the start of its files' names, as that of numbered snapshots does.

@@ -135,11 +135,16 @@ func (f *flow) declare() {
 }
 
 func (f *flow) declareAppendFlows(t *target) {
+	named := map[string]bool{}
 	for _, n := range t.get("append_flows").items() {
 		if n.get("name") == nil || n.get("source_format") == nil || f.object(n.get("source_details")) == nil {
 			f.abandon(n, "an append flow needs a name, a source_format and source_details")
 			continue
 		}
+		if named[n.get("name").text()] {
+			f.fail(n.get("name"), "an earlier append flow has the same name")
+		}
+		named[n.get("name").text()] = true
 		n.get("create_streaming_table") // a table is made by the first model that loads it
 		f.addFeed(&feed{
 			target: t, at: n, name: f.filled(n.get("name")), format: n.get("source_format"), details: n.get("source_details"),
@@ -151,16 +156,21 @@ func (f *flow) declareAppendFlows(t *target) {
 func (f *flow) addFeed(fd *feed) {
 	fd.flow = f
 	t := fd.target.table
-	// Flows that share a bronze table may each repeat its source.
+	// Flows that share a table may each repeat its source, which must still be read only once.
 	if i := slices.IndexFunc(t.feeds, fd.repeats); i >= 0 {
 		f.note(fd.at, "flow %s fills this table from the same source, and its %s settings are the ones used",
 			t.feeds[i].flow.id, fd.target.layer)
 		for _, n := range f.root.members() {
-			if strings.HasPrefix(n.key, "bronze_") || strings.HasPrefix(n.key, "source_") {
+			if strings.HasPrefix(n.key, fd.target.layer+"_") || strings.HasPrefix(n.key, "source_") {
 				n.dismiss()
 			}
 		}
+		fd.transformation.dismiss()
 		return
+	}
+	if i := slices.IndexFunc(t.feeds, fd.sharesStep); i >= 0 {
+		f.note(fd.at, "flow %s fills this table from %s too, with another transformation, so a row that both select is "+
+			"stored twice", t.feeds[i].flow.id, fd.upstream.name)
 	}
 	if format := strings.ToLower(fd.format.text()); format == "delta" ||
 		format == "snapshot" && strings.EqualFold(fd.details.get("snapshot_format").text(), "delta") {
@@ -169,7 +179,15 @@ func (f *flow) addFeed(fd *feed) {
 	t.feeds = append(t.feeds, fd.perTopic()...)
 }
 
+// sharesStep reports whether both feeds are steps from the same bronze table.
+func (fd *feed) sharesStep(other *feed) bool {
+	return fd.details == nil && other.details == nil && fd.upstream == other.upstream
+}
+
 func (fd *feed) repeats(other *feed) bool {
+	if fd.sharesStep(other) {
+		return spell(fd.transformation) == spell(other.transformation)
+	}
 	return fd.details != nil && fd.flow != other.flow && fd.name == other.name &&
 		spell(fd.details) == spell(other.details) && spell(fd.options) == spell(other.options)
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
+var english = regexp.MustCompile(`(?i)^(en([_-](US|GB|AU|CA|IE|NZ))?|US)$`)
+
 // dialect reads the options that say how a file is cut into records and cells.
 func (m *model) dialect() {
 	o, s := m.options, &m.source
@@ -35,7 +37,19 @@ func (m *model) dialect() {
 	if m.flow.flag(o.get("cloudFiles.allowOverwrites")) {
 		s.OnRedelivery = "append"
 	}
-	s.AfterLoad = map[string]string{"off": "keep", "delete": "delete"}[strings.ToLower(o.get("cloudFiles.cleanSource").text())]
+	switch at := o.get("cloudFiles.cleanSource"); strings.ToUpper(at.text()) {
+	case "", "MOVE":
+	case "OFF":
+		s.AfterLoad = "keep"
+	case "DELETE":
+		s.AfterLoad = "delete"
+	default:
+		m.flow.fail(at, "this must be OFF, DELETE or MOVE")
+	}
+	if at := o.get("locale"); at != nil && !english.MatchString(at.text()) {
+		m.flow.fail(at, "numbers and months are read as in English: take this out, and give the model a source.decimal "+
+			"and a source.thousands")
+	}
 }
 
 func (m *model) csvDialect() {
@@ -63,8 +77,8 @@ func (m *model) csvDialect() {
 	if at := o.get("skipRows"); at != nil {
 		s.SkipRows = m.count(at)
 	}
-	if word := o.get("nullValue").text(); word != "" {
-		s.Nulls = []string{word}
+	if at := o.member("nullValue"); at != nil && at.value != "" {
+		s.Nulls = []string{at.value}
 	}
 	leading, trailing := o.get("ignoreLeadingWhiteSpace"), o.get("ignoreTrailingWhiteSpace")
 	if s.Trim = m.flow.flag(leading) || m.flow.flag(trailing); m.flow.flag(leading) != m.flow.flag(trailing) {

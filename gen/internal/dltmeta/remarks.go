@@ -89,6 +89,8 @@ var reasons = []struct {
 	{regexp.MustCompile(`(?i)\.cloudFiles\.inferColumnTypes$`), "the schema file gives the types"},
 	{regexp.MustCompile(`(?i)\.cloudFiles\.max\w+PerTrigger$`), "each file is a load of its own"},
 	{regexp.MustCompile(`(?i)\.kafka\.[\w.]+\.ms$`), "the client keeps its own times"},
+	{regexp.MustCompile(`(?i)\.(modifiedAfter|modifiedBefore|cloudFiles\.(includeExistingFiles|maxFileAge))$`),
+		"every file in bronze/ is loaded, whatever its age, so put only the wanted ones there"},
 	{regexp.MustCompile(`(?i)\.badRecordsPath$`), "bad records go to the run's error files"},
 }
 

@@ -111,6 +111,10 @@ func (m *model) tableSettings() {
 	}
 	for _, p := range m.flow.object(m.target.get("table_properties")).members() {
 		p.read = true
+		if secretKey.MatchString(p.key) {
+			m.flow.note(p, "left out: this looks like a secret, which a model never holds")
+			continue
+		}
 		if err := deltaprops.Check(p.key, p.value); err != nil {
 			m.flow.note(p, "left out: %s", strings.TrimSuffix(err.Error(), ": remove it"))
 			continue
@@ -122,7 +126,11 @@ func (m *model) tableSettings() {
 		m.properties = append(m.properties, entry{yamltext.Text(p.key), yamltext.Text(p.value)})
 	}
 	// A quarantined row is a rejected one, and must not fail its file.
-	m.strict = m.strict && !slices.ContainsFunc(m.rules, func(r rule) bool { return r.onFail == "quarantine" })
+	if m.strict && slices.ContainsFunc(m.rules, func(r rule) bool { return r.onFail == "quarantine" }) {
+		m.strict = false
+		m.flow.note(m.options.get("mode"), "the table quarantines rows, so a malformed record is quarantined too; "+
+			"a value that does not fit its type still fails its file")
+	}
 }
 
 // describe gives the table's comment, and what the flow says of the system behind its source.
