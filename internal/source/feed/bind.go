@@ -118,5 +118,6 @@ func (x *columnIndex) named(name string) []int {
 	if len(free) > 0 {
 		return free
 	}
-	return found
+	// Nor does it stand in when "Price" is absent, unless the two names differ only in case.
+	return slices.DeleteFunc(slices.Clone(found), func(i int) bool { return !strings.EqualFold(x.names[i], name) })
 }

@@ -41,6 +41,14 @@ func TestBind(t *testing.T) {
 	}
 }
 
+func TestAnAbsentColumnIsNotReadFromAnotherFields(t *testing.T) {
+	request := feed.Request{Source: impl.Source{MissingColumns: "ignore"}, Fields: fields("id", "_id", "price", "Price %")}
+	binding, err := feed.Bind(&feed.Layout{Columns: []string{"_id", "Price %"}}, request)
+	if err != nil || !slices.Equal(binding.Columns, []int{-1, 0, -1, 1}) {
+		t.Errorf("%+v, %v", binding, err)
+	}
+}
+
 func TestBindNested(t *testing.T) {
 	binding, err := feed.BindNested(&feed.Layout{Columns: []string{"a.b", "Home"}}, feed.Request{Fields: fields("a.b", "home.geo.lat")})
 	if err != nil || !slices.Equal(binding.Columns, []int{0, 1}) || !slices.Equal(binding.Paths, []string{"", "geo.lat"}) {
