@@ -41,7 +41,7 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 	} else if len(m.RemovedFiles) > 0 && m.TableVersion != nil {
 		line("replaced", "%s", plural(int64(len(m.RemovedFiles)), "earlier file"))
 	} else if len(m.RemovedFiles) > 0 {
-		line("replaced", "%s from this path", plural(int64(len(m.RemovedFiles)), "earlier file"))
+		line("replaced", "%s of the table", plural(int64(len(m.RemovedFiles)), "earlier file"))
 	}
 	if m.TableVersion != nil {
 		line("version", "%d of the Delta table", *m.TableVersion)
