@@ -160,6 +160,10 @@ func (f *flow) addFeed(fd *feed) {
 	if i := slices.IndexFunc(t.feeds, fd.repeats); i >= 0 {
 		f.note(fd.at, "flow %s fills this table from the same source, and its %s settings are the ones used",
 			t.feeds[i].flow.id, fd.target.layer)
+		if fd.name != "" { // the flow's own keys are still in use
+			fd.at.dismiss()
+			return
+		}
 		for _, n := range f.root.members() {
 			if strings.HasPrefix(n.key, fd.target.layer+"_") || strings.HasPrefix(n.key, "source_") {
 				n.dismiss()
