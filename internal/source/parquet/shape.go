@@ -55,7 +55,9 @@ func newShape(name, typeName string, children ...*shape) *shape {
 		s.form, s.declared.Kind = column.Quoted, column.String
 	case typeBinary:
 		s.form, s.declared.Kind = column.Bytes, column.Binary
-	case typeFloat32, typeFloat64:
+	case typeFloat32:
+		s.declared.Kind = column.Float32
+	case typeFloat64:
 		s.declared.Kind = column.Float64
 	case typeDate, typeTime, typeTimestamp, typeTimestampNTZ, typeInterval:
 		s.declared.Kind = column.Timestamp

@@ -33,7 +33,7 @@ func (s *shape) appendValue(dst, text []byte) []byte {
 		return jsontext.AppendExactString(dst, column.Borrow(text))
 	case kind == column.Binary:
 		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), text), '"')
-	case kind == column.Timestamp, kind == column.Float64 && text[len(text)-1] > '9': // NaN and Infinity end in letters
+	case kind == column.Timestamp, kind.IsFloat() && text[len(text)-1] > '9': // NaN and Infinity end in letters
 		return append(append(append(dst, '"'), text...), '"')
 	}
 	return append(dst, text...)

@@ -12,11 +12,27 @@ import (
 const wouldRound = "has more digits than this float type keeps, and a typed file's value is never rounded; " +
 	"use a `type` that holds it, and cast it in an `expr` if rounding is wanted"
 
+const mayBeRounded = "is a float too large to hold every whole number, so it may already have been rounded; keep it an " +
+	"integer or a decimal where it is made (in pandas, Int64), or read it as float64 and cast it in an `expr`"
+
 // refuseRounded fails the numbers of a typed source that a float field has rounded. Text is rightly read as the nearest
-// float, but a Parquet column of integers, decimals or doubles has said that every digit counts.
+// float, but a Parquet column of integers, decimals or doubles has said that every digit counts. It also fails the
+// floats whose last digits an integer or a decimal field would pass off as exact.
 func (c *Converter) refuseRounded(firstFailure int) {
 	declared, kind := c.cells.Declared, c.typ.Kind
-	if declared == nil || kind != column.Float32 && (kind != column.Float64 || declared.Kind == column.Float64) {
+	if declared == nil || !kind.IsNumeric() {
+		return
+	}
+	var keeps func(row int, text string) bool
+	message := wouldRound
+	switch {
+	case kind == column.Float32:
+		keeps = func(row int, text string) bool { return fitsFloat32(text, c.dst.Float32s[row]) }
+	case kind == column.Float64 && !declared.Kind.IsFloat():
+		keeps = func(row int, text string) bool { return fitsFloat64(text, c.dst.Float64s[row]) }
+	case kind != column.Float64 && declared.Kind.IsFloat():
+		keeps, message = func(_ int, text string) bool { return tellsIntegersApart(text, declared.Kind) }, mayBeRounded
+	default:
 		return
 	}
 	failed := len(c.failures)
@@ -24,17 +40,26 @@ func (c *Converter) refuseRounded(firstFailure int) {
 		if !valid || c.cells.Form(row) != column.Literal {
 			continue
 		}
-		text := c.cells.Text(row)
-		kept := kind == column.Float64 && fitsFloat64(text, c.dst.Float64s[row]) ||
-			kind == column.Float32 && fitsFloat32(text, c.dst.Float32s[row])
+		kept := keeps(row, c.cells.Text(row))
 		if _, recoded := slices.BinarySearch(c.mapped, int32(row)); !kept && !recoded {
 			c.dst.Valid[row] = false
-			c.fail(row, wouldRound)
+			c.fail(row, message)
 		}
 	}
 	if len(c.failures) > failed {
 		slices.SortFunc(c.failures[firstFailure:], func(a, b Failure) int { return int(a.Row - b.Row) })
 	}
+}
+
+// tellsIntegersApart reports whether a float is small enough that no other whole number rounds to it. 2^53 is not,
+// since 2^53 + 1 does.
+func tellsIntegersApart(text string, float column.Kind) bool {
+	limit := float64(1 << 53)
+	if float == column.Float32 {
+		limit = 1 << 24
+	}
+	v, _ := scalar.ParseFloat(text, 64, scalar.Locale{})
+	return math.Abs(v) < limit
 }
 
 // fitsFloat64 reports whether v, the float nearest to text, is that number or is spelled as it, as 0.1 is.

@@ -255,7 +255,7 @@ func (c *Cutter) feed(k *key, fields []want, start, end int) {
 	span, form := c.cell(start, end, k.declared)
 	for _, w := range fields {
 		c.put(w.field, span, form)
-		if form == column.Nested && k.declared != nil {
+		if k.declared != nil && (form == column.Nested || form == column.Literal) {
 			c.declared[w.field] = k.declared
 		}
 	}

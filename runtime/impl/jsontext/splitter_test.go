@@ -120,6 +120,9 @@ func TestDeclaredTypesRestoreTheForms(t *testing.T) {
 	const text = `{"B":"aGk=","f":"NaN","s":"aGk=","l":["aGk="]}`
 	s := NewStructSplitter([][]string{{"b"}, {"f"}, {"s"}, {"l"}})
 	checkSplits(t, s, declared, text, `true [Bhi LNaN QaGk= N["aGk="]]`)
+	if got := s.parts.Children[1].Declared; got == nil || got.Kind != column.Float64 {
+		t.Errorf("the float member is declared as %v, so its rounding would go unjudged", got)
+	}
 	if got := show(NewListSplitter().Split(&s.parts.Children[3]), 0); got != "true [Bhi]" {
 		t.Errorf("the list within gives %s", got)
 	}

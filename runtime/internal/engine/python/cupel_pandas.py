@@ -1,5 +1,6 @@
 """The pandas engine."""
 
+import datetime as dt
 import os
 from typing import Any
 
@@ -7,10 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from cupel_task import Input, Task, as_text, has_map, partition_values, wrong_frame
-
-# Above this a float no longer holds every integer.
-EXACT_FLOATS = 2**53
+from cupel_task import EXACT_FLOATS, Input, Task, as_text, has_map, partition_values, wrong_frame
 
 
 class Engine:
@@ -70,12 +68,20 @@ def _to_series(column: Any) -> Any:
 
 def _is_wide(column: Any) -> bool:
     """Report whether an outer join, which makes floats of plain integers, would change a value."""
-    return any(abs(bound or 0) > EXACT_FLOATS for bound in pc.min_max(column).as_py().values())
+    return any(abs(bound or 0) >= EXACT_FLOATS for bound in pc.min_max(column).as_py().values())
+
+
+def _is_mixed(series: Any) -> bool:
+    """Report whether Arrow, in giving Python objects one type, would change some of them."""
+    kind = pd.api.types.infer_dtype(series)
+    if series.dtype == object and kind in ("date", "datetime"):  # it would drop the time of day, or the zone
+        return len({(v.tzinfo is None) if isinstance(v, dt.datetime) else None for v in series.dropna()}) > 1
+    return bool(kind.startswith("mixed-integer"))
 
 
 def _to_array(series: Any, wanted: Any) -> Any:
-    # Among Python objects Arrow would take maps for structs, and integers beside floats for floats.
-    if not has_map(wanted) and not pd.api.types.infer_dtype(series).startswith("mixed-integer"):
+    # Among Python objects Arrow would take maps for structs.
+    if not has_map(wanted) and not _is_mixed(series):
         try:
             return pa.array(series, from_pandas=True)
         except (pa.ArrowException, OverflowError, TypeError):

@@ -12,6 +12,9 @@ from typing import Any, Protocol, TypedDict
 # A type in Spark's JSON: a name such as "long", or a dict for an array, a map or a struct.
 Type = Any
 
+# From here on a float no longer holds every integer.
+EXACT_FLOATS = 2**53
+
 
 class Partition(TypedDict):
     """The files that have the same values, given as text, in the partition columns."""
@@ -125,4 +128,6 @@ def _plain(value: Any, kind: Type) -> Any:
         return format(value, "f")
     if isinstance(value, float) and value - value != 0:
         return json.dumps(value)  # NaN and the infinities, which JSON has only as strings
+    if isinstance(value, float) and abs(value) >= EXACT_FLOATS and str(kind).startswith(("long", "decimal")):
+        return f"{value!r}, a float that may have been rounded"  # which the field rejects, as it does a typed one
     return value if value is None or isinstance(value, bool | int | float) else str(value)
