@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 
 	"github.com/cupel-data/cupel/internal/jobtest/generated"
@@ -28,9 +29,13 @@ func Copy(_ context.Context, in generated.CopyInputs, emit func(generated.Copy) 
 	return nil
 }
 
+// early takes standard output before any job runs.
+var early = log.New(os.Stdout, "", 0)
+
 // Halves emits half of each total, and then goes wrong as the variable FAULT says.
 func Halves(_ context.Context, in generated.HalvesInputs, emit func(generated.Halves) error) error {
 	fmt.Println("printed by the job")
+	early.Print("printed by a logger ", os.Getenv("AWS_SECRET_ACCESS_KEY"))
 	for total := range in.Totals {
 		half, err := record.ParseDecimal(fmt.Sprint(float64(total.Total.Value) / 2))
 		if err != nil {

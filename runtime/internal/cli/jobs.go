@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/engine"
 	"github.com/cupel-data/cupel/runtime/internal/jobs"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
@@ -89,6 +90,15 @@ func (in *invocation) runJobs(ctx context.Context, names []string, force, dryRun
 	if err != nil {
 		return err
 	}
+	if !dryRun && slices.ContainsFunc(chosen, func(m *impl.Model) bool { return m.Job.Engine == "go" }) {
+		// What a Go job prints is a log: it must not be taken for a result, nor show credentials.
+		in.stdout, in.stderr = engine.Undiverted(in.stdout), engine.Undiverted(in.stderr)
+		restore, err := engine.Divert(in.stderr)
+		if err != nil {
+			return err
+		}
+		defer restore()
+	}
 	r := in.newReporter()
 	l, err := r.openLake(ctx, nil)
 	if err != nil {
@@ -104,9 +114,6 @@ func (in *invocation) runJobs(ctx context.Context, names []string, force, dryRun
 		}
 		return err
 	}
-	// What a Go job prints is a log, and must not be taken for a result.
-	defer func(stdout *os.File) { os.Stdout = stdout }(os.Stdout)
-	os.Stdout = os.Stderr
 	return in.jobRunner(l, force).Run(ctx, chosen, r.step)
 }
 

@@ -30,13 +30,15 @@ func findProgram(variable string, usual ...string) (path string, err error) {
 	return "", first
 }
 
+// lingering is how long to wait for the end of a job's output, which something that it left running may hold open.
+const lingering = 2 * time.Second
+
 // command prepares a program that runs in the module's directory and in UTC, and does not outlive this one.
 func (t Task) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = t.Root
 	cmd.Env = append(cmd.Environ(), "TZ=UTC", "NO_COLOR=1")
-	// Something that the job left running may hold its output open.
-	cmd.WaitDelay = 2 * time.Second
+	cmd.WaitDelay = lingering
 	tieToParent(cmd)
 	return cmd
 }
