@@ -3,12 +3,17 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"sort"
+	"strings"
+	"sync/atomic"
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/hive"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 	"github.com/cupel-data/cupel/runtime/internal/unique"
 )
 
@@ -17,9 +22,17 @@ func (a *attempt) incremental(ctx context.Context, derived *lake.Derived) (rowTe
 	fields := a.positions([]string{a.Job.Job.Column})
 	field := a.Job.Fields[fields[0]]
 	if a.Job.Job.Incremental == "window" {
-		start, err := a.window(field, derived)
+		replaced, err := a.window(field, derived)
+		refilled := make([]atomic.Bool, len(replaced))
+		derived.Warnings = func() []string { return emptied(field, replaced, refilled) }
 		return rowTest{fields, func(b *impl.Batch) func(int, int64) bool {
-			return func(row int, _ int64) bool { return compare(b.Vectors[fields[0]], row, start, 0) >= 0 }
+			return func(row int, _ int64) bool {
+				i, found := sort.Find(len(replaced), func(i int) int { return compare(replaced[i], 0, b.Vectors[fields[0]], row) })
+				if found && !refilled[i].Load() {
+					refilled[i].Store(true)
+				}
+				return i < len(replaced)
+			}
 		}}, err
 	}
 	stored, err := a.storedValues(ctx, field)
@@ -29,8 +42,24 @@ func (a *attempt) incremental(ctx context.Context, derived *lake.Derived) (rowTe
 	}}, err
 }
 
-// window returns the oldest of the values that are replaced, having listed their partitions.
-func (a *attempt) window(field impl.Field, derived *lake.Derived) (start *column.Vector, err error) {
+// emptied warns of the values that a window removes and the result lacks. A job that computes fewer values than its
+// window has would otherwise wear its table away unseen.
+func emptied(field impl.Field, replaced []*column.Vector, refilled []atomic.Bool) []string {
+	var gone []string
+	for i, value := range slices.Backward(replaced) {
+		if !refilled[i].Load() {
+			gone = append(gone, string(rowjson.AppendValue(nil, value, 0)))
+		}
+	}
+	if gone == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("the window removes the rows whose %s is %s, and the result has none in their place; "+
+		"if they should stay, have the job compute them, or lower incremental.last", field.Name, strings.Join(gone, ", "))}
+}
+
+// window returns the values that are replaced, newest first, having listed their partitions.
+func (a *attempt) window(field impl.Field, derived *lake.Derived) (replaced []*column.Vector, err error) {
 	values := make([]*column.Vector, len(a.own.Files))
 	for i, file := range a.own.Files {
 		if values[i], err = a.own.PartitionValue(file, field); err != nil {
@@ -40,7 +69,8 @@ func (a *attempt) window(field impl.Field, derived *lake.Derived) (start *column
 	newestFirst := func(x, y *column.Vector) int { return compare(y, 0, x, 0) }
 	distinct := slices.CompactFunc(slices.SortedFunc(slices.Values(values), newestFirst),
 		func(x, y *column.Vector) bool { return newestFirst(x, y) == 0 })
-	start = distinct[min(a.Job.Job.Last, len(distinct))-1]
+	replaced = distinct[:min(a.Job.Job.Last, len(distinct))]
+	start := replaced[len(replaced)-1]
 	for i, file := range a.own.Files {
 		if compare(values[i], 0, start, 0) < 0 {
 			continue
@@ -57,7 +87,7 @@ func (a *attempt) window(field impl.Field, derived *lake.Derived) (start *column
 	}
 	derived.Partitions = slices.Compact(derived.Partitions)
 	derived.Model.Silver.Mode, derived.Model.Silver.ReplaceOtherSources = "replace_partitions", true
-	return start, nil
+	return replaced, nil
 }
 
 // storedValues returns the keys of the values that the table has in a column.

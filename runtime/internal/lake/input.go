@@ -87,11 +87,13 @@ func (l *Lake) Report(result Result) { l.report(result) }
 
 // supplier is what a run has in place of a source file.
 type supplier struct {
-	open     func(ctx context.Context) (Records, error)
-	state    func() (json.RawMessage, error)
-	covers   func() *Range
-	warnings []string
-	replaces bool
+	open   func(ctx context.Context) (Records, error)
+	state  func() (json.RawMessage, error)
+	covers func() *Range
+	// lateWarnings returns those that are known only after the last record.
+	lateWarnings func() []string
+	warnings     []string
+	replaces     bool
 	// partitions are a Derived's.
 	partitions []string
 	// mending is set for a replay or a reload.

@@ -31,6 +31,8 @@ type Derived struct {
 	Replace bool
 	// Partitions, as Hive spells them, are emptied under replace_partitions even if they get no rows.
 	Partitions []string
+	// Warnings, if set, is asked after the last record.
+	Warnings func() []string
 }
 
 func jobPath(model *impl.Model) string { return "job:" + model.Name }
@@ -62,6 +64,7 @@ func (l *Lake) Derive(ctx context.Context, in Derivation) Result {
 				return nil, err
 			}
 			*model, r.supplier.replaces, r.supplier.partitions = *derived.Model, derived.Replace, derived.Partitions
+			r.supplier.lateWarnings = derived.Warnings
 			return derived.Records, nil
 		}
 		return l.advance(ctx, r, false)

@@ -55,6 +55,9 @@ func (l *Lake) work(ctx context.Context, r *run, staged bool) (*plan, error) {
 		if r.supplier != nil && r.supplier.covers != nil {
 			p.covers, p.Warnings = r.supplier.covers(), slices.Clone(r.supplier.warnings)
 		}
+		if r.supplier != nil && r.supplier.lateWarnings != nil {
+			p.Warnings = append(p.Warnings, r.supplier.lateWarnings()...)
+		}
 		p.Chunks, p.Layouts = output.chunks, records.Layouts()
 		for _, layout := range p.Layouts {
 			p.Warnings = appendNew(p.Warnings, layout.Warnings...)
