@@ -75,7 +75,7 @@ func runDuckDB(ctx context.Context, t Task) (Result, error) {
 		return Result{}, ctx.Err()
 	case err == nil && reached == len(script.parts)-1:
 		log(said)
-		return Result{Writes: []Write{Unload}}, nil
+		return Result{Writes: []Write{Unload}}, t.refuseRenamed()
 	case cmd.ProcessState.ExitCode() == 1 && said != "":
 		return Result{}, script.parts[reached].explain(said)
 	default:
@@ -125,6 +125,7 @@ func (t Task) duckDBScript() (*duckDBScript, error) {
 	folder := filepath.Join(t.Output, "0")
 	s.begin(scriptPart{place: "writing the result of " + run})
 	fmt.Fprintf(s, writeResult, quoteText(filepath.Join(folder, "result.parquet")))
+	fmt.Fprintf(s, writeNames, quoteText(t.namesFile()))
 	s.WriteString(".output\n")
 	s.begin(scriptPart{place: run})
 	return s, os.MkdirAll(folder, 0o700)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -22,6 +23,8 @@ type code struct {
 	name, digest string
 	// root is the directory that the script was found in, or empty if it is the copy in the program.
 	script, root string
+	// found is when that was.
+	found time.Time
 }
 
 // findCode prefers a job's file to its compiled copy, so that within the module an edit needs no build, and elsewhere
@@ -31,7 +34,7 @@ func findCode(job *impl.Job) (code, error) {
 		digest, err := programDigest()
 		return code{name: "the program", digest: digest}, err
 	}
-	c := code{name: job.Run, script: job.Script}
+	c := code{name: job.Run, script: job.Script, found: time.Now()}
 	for _, root := range roots() {
 		text, err := os.ReadFile(filepath.Join(root, filepath.FromSlash(job.Run)))
 		if err == nil {
@@ -60,12 +63,23 @@ func roots() []string {
 	}
 }
 
-// digestOf digests a file beside the script. It is empty for one that cannot be read, which thus counts as changed.
+// digestOf digests a file beside the script. It is empty for one that cannot be read.
 func (c code) digestOf(module string) string {
 	if c.root == "" || !filepath.IsLocal(module) {
 		return ""
 	}
 	digest, _ := fileDigest(filepath.Join(c.root, module))
+	return digest
+}
+
+// digestAsRun is digestOf for a module that the job has imported. If the file has been edited since the job began, which
+// text ran is not known, and the digest is one that no file has.
+func (c code) digestAsRun(module string) string {
+	digest := c.digestOf(module)
+	info, err := os.Stat(filepath.Join(c.root, module))
+	if err != nil || info.ModTime().After(c.found) && !info.ModTime().After(time.Now()) {
+		return "unknown"
+	}
 	return digest
 }
 

@@ -159,7 +159,7 @@ func (p *plan) stateWith(modules []string) state {
 		s.Inputs[input.Table] = input.Digest
 	}
 	for _, module := range modules {
-		s.Modules[module] = p.code.digestOf(module)
+		s.Modules[module] = p.code.digestAsRun(module)
 	}
 	return s
 }
