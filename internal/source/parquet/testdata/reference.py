@@ -99,7 +99,9 @@ def write(folder: pathlib.Path) -> None:
         "coded": column(pa.string(), "a", "b").dictionary_encode(),
         "list": column(pa.list_(pa.list_(pa.float64())), [], [None], [[]], [[math.nan, None], [1.5] * 70]),
         "map": column(pa.map_(pa.int32(), point), [], [(1, None), (2, {"x": 0.1, "b": b"\xff", "at": when})]),
-        "struct": column(pa.struct([("p", point), ("l", pa.list_(pa.string()))]), {}, {"p": {"b": b"hi"}, "l": ["", None]}),
+        "struct": column(
+            pa.struct([("p", point), ("l", pa.list_(pa.string()))]), {}, {"p": {"b": b"hi"}, "l": ["", None]}
+        ),
     }
     table = pa.table(columns)
     small: dict[str, Any] = {"data_page_size": 64, "write_batch_size": 7, "row_group_size": 60}
@@ -112,7 +114,9 @@ def write(folder: pathlib.Path) -> None:
         "delta": {"use_dictionary": False, "column_encoding": delta | {"float32": "BYTE_STREAM_SPLIT"}, **small},
     }.items():
         pq.write_table(table, folder / f"{name}.parquet", **options)
-    pq.write_table(table.select(["local"]), folder / "int96.parquet", use_deprecated_int96_timestamps=True, store_schema=False)
+    pq.write_table(
+        table.select(["local"]), folder / "int96.parquet", use_deprecated_int96_timestamps=True, store_schema=False
+    )
     pq.write_table(table.slice(0, 0), folder / "empty.parquet")
 
     for name, array in {
