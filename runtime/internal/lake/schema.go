@@ -68,9 +68,12 @@ func (l *Lake) nextSchema(ctx context.Context, model *impl.Model) (*tableSchema,
 	if schema == nil || startsAfresh(model) && len(schema.conflicts(model)) > 0 {
 		schema = newSchema(model)
 	} else if conflicts := schema.conflicts(model); len(conflicts) > 0 {
+		rebuild := ""
+		if model.Silver.Merge == nil { // which cannot be reloaded
+			rebuild = " rebuild the table with `process reload --model " + model.Name + "`,"
+		}
 		return nil, 0, mistakef("model %s %w %s: %s. Only a new nullable column can be added to a table: undo the "+
-			"change, rebuild the table with `process reload --model %[1]s`, or give the model a new `silver.table`",
-			model.Name, ErrSchema, table, strings.Join(conflicts, "; "))
+			"change,%s or give the model a new `silver.table`", model.Name, ErrSchema, table, strings.Join(conflicts, "; "), rebuild)
 	}
 	if !schema.add(model) {
 		l.covered.Store(model.Name, true)

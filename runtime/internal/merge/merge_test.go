@@ -237,3 +237,12 @@ func TestAnotherWayOfMergingIsRefused(t *testing.T) {
 		t.Errorf("got %v, want a refusal that names merge.keys", err)
 	}
 }
+
+func TestAMergeIsNotToldToReload(t *testing.T) {
+	tb := newTable(t, func(*impl.Model, *impl.Merge) {})
+	tb.load("1,a,north,1,,,1,")
+	tb.model.Silver.PartitionBy = nil
+	if err := tb.try("1,a,north,1,,,2,").Err; !lake.IsMistake(err) || strings.Contains(err.Error(), "reload") {
+		t.Errorf("got %v, want a refusal whose remedies work", err)
+	}
+}
