@@ -13,6 +13,10 @@ import (
 
 const vacuumOperation = "VACUUM START"
 
+// leastLogRetention holds whatever the table says. Once an entry is deleted, a writer that still has the snapshot before
+// it could create it again, and would take its rows for committed.
+const leastLogRetention = 24 * time.Hour
+
 // VacuumOptions say what a vacuum must keep.
 type VacuumOptions struct {
 	// Retain is how long a file is kept after its removal or, if it was never committed, after it was written.
@@ -89,7 +93,8 @@ func (s *Snapshot) vacuum(ctx context.Context, listed []store.Object, o VacuumOp
 			doomed, uncommitted = append(doomed, object), uncommitted || !wasCommitted
 		}
 	}
-	expired, err := s.expiredLog(ctx, o.Now().Add(-max(o.Retain, s.interval(deltaprops.LogRetention, 30*24*time.Hour))))
+	logRetention := max(s.interval(deltaprops.LogRetention, 30*24*time.Hour), o.Retain, leastLogRetention)
+	expired, err := s.expiredLog(ctx, o.Now().Add(-logRetention))
 	if err != nil || o.DryRun {
 		return append(doomed, expired...), err
 	}

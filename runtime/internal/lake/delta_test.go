@@ -127,6 +127,35 @@ func TestTwoPathsThatRaceForAPartitionBothStay(t *testing.T) {
 	}
 }
 
+func TestAVacuumLeavesNoGapInTheLogForASlowWriter(t *testing.T) {
+	w := newDeltaWorld(t, "")
+	w.models[0].Silver.Properties = map[string]string{"delta.checkpointInterval": "1", "delta.logRetentionDuration": "interval 0 seconds"}
+	w.deliver(inboxFile, orders(2))
+	rival := sync.OnceFunc(func() {
+		for id := range int64(3) {
+			w.must(w.command(func(ctx context.Context, l *lake.Lake) error { // commits that do not finish the slow run
+				s, err := l.Delta("orders").Latest(ctx)
+				w.must(err)
+				c, err := s.Begin(fmt.Sprint("WRITE ", id), time.Now())
+				w.must(err)
+				s, err = c.Commit(ctx)
+				w.must(err)
+				return s.CheckpointIfDue(ctx, time.Now(), func(context.Context, []string) ([]string, error) { return nil, nil })
+			}).err)
+		}
+		w.must(w.vacuum().err)
+	})
+	slow := storetest.NewFaulty(w.store).Before(func(op storetest.Op) error {
+		if op.Name == "Create" && strings.Contains(op.Key, "_delta_log/") {
+			rival()
+		}
+		return nil
+	})
+	if m := w.expect(w.through(slow).run(w.putOutside("orders/b.csv", orders(4))), "loaded").manifest(); *m.TableVersion != 4 {
+		t.Errorf("committed version %d, which readers have passed; want 4", *m.TableVersion)
+	}
+}
+
 func TestAnOverwriteWithNoRowsEmptiesTheTable(t *testing.T) {
 	w := newDeltaWorld(t, "overwrite")
 	w.deliver(inboxFile, orders(1, 2))
