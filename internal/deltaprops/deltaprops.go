@@ -16,10 +16,12 @@ const (
 	CheckpointInterval   = "delta.checkpointInterval"
 	ColumnMapping        = "delta.columnMapping.mode"
 	DeletedFileRetention = "delta.deletedFileRetentionDuration"
+	IndexedColumns       = "delta.dataSkippingNumIndexedCols"
 	LogCleanup           = "delta.enableExpiredLogCleanup"
 	LogRetention         = "delta.logRetentionDuration"
 	StatsAsJSON          = "delta.checkpoint.writeStatsAsJson"
 	StatsAsStruct        = "delta.checkpoint.writeStatsAsStruct"
+	StatsColumns         = "delta.dataSkippingStatsColumns"
 	TransactionRetention = "delta.setTransactionRetentionDuration"
 	// ConstraintPrefix starts the name of each check constraint.
 	ConstraintPrefix = "delta.constraints."

@@ -155,13 +155,15 @@ func TestWithDeltaRS(t *testing.T) {
 	server := storetest.MinIO(t)
 	peer := startDeltaRS(t, server.Env())
 	for name, test := range map[string]func(*testing.T, *deltaRS){
-		"every type":           testEveryType,
-		"awkward partitions":   testAwkwardPartitions,
-		"appends to its table": testAppendsToAForeignTable,
-		"merges its table":     testMergesIntoAForeignTable,
-		"features":             testFeatures,
-		"every mode on disk":   func(t *testing.T, peer *deltaRS) { testEveryMode(t, peer, nil) },
-		"every mode on MinIO":  func(t *testing.T, peer *deltaRS) { testEveryMode(t, peer, server) },
+		"every type":              testEveryType,
+		"awkward partitions":      testAwkwardPartitions,
+		"long partitions":         testLongPartitions,
+		"statistics of its table": testStatisticsFollowTheTable,
+		"appends to its table":    testAppendsToAForeignTable,
+		"merges its table":        testMergesIntoAForeignTable,
+		"features":                testFeatures,
+		"every mode on disk":      func(t *testing.T, peer *deltaRS) { testEveryMode(t, peer, nil) },
+		"every mode on MinIO":     func(t *testing.T, peer *deltaRS) { testEveryMode(t, peer, server) },
 	} {
 		t.Run(name, func(t *testing.T) { test(t, peer) })
 	}

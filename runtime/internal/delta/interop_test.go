@@ -104,6 +104,33 @@ func testAwkwardPartitions(t *testing.T, peer *deltaRS) {
 	tb.expect(tb.call("rows"), plain.call("plain")...)
 }
 
+func testLongPartitions(t *testing.T, peer *deltaRS) {
+	tb := newTable(t, peer, "orders", "")
+	long := strings.Repeat("東京 都", 15)
+	tb.load(order(1, long+"a"), order(2, long+"b"))
+	tb.load(order(3, long+"a"))
+	tb.expect(tb.call("polars", "region"), long+"a", long+"a", long+"b")
+	tb.optimize()
+	tb.expect(tb.call("rows"), order(1, long+"a"), order(2, long+"b"), order(3, long+"a"))
+
+	result := tb.try(order(4, strings.Repeat("a b", 60)), order(5, "x"))
+	if tb.must(result.Err); result.Manifest.Metrics.Rules["region.partition"] != 1 {
+		t.Errorf("a value that no folder can name gave %+v", result.Manifest.Metrics)
+	}
+}
+
+// The table has columns that the model lacks, and asks for the statistics of more than the usual number.
+func testStatisticsFollowTheTable(t *testing.T, peer *deltaRS) {
+	tb := newTable(t, peer, "orders", "overwrite")
+	var others string
+	for i := range 32 {
+		others += fmt.Sprintf(`"c%d": "x", `, i)
+	}
+	tb.write("[{"+others+order(1, "a")[1:]+"]", `{"partition_by": ["region"], "configuration": {"delta.dataSkippingNumIndexedCols": "-1"}}`)
+	tb.load(order(2, "a"))
+	tb.expect(tb.call("skipped"))
+}
+
 func testAppendsToAForeignTable(t *testing.T, peer *deltaRS) {
 	tb := newTable(t, peer, "orders", "")
 	tb.model.Silver.Properties = map[string]string{"delta.checkpointInterval": "3", "owner": "sales"}

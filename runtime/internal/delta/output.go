@@ -160,9 +160,12 @@ func (w *Writer) endFile() error {
 	if err != nil {
 		return err
 	}
-	file, err := w.snapshot.NewFile(w.key, w.partition, written.Bytes, w.columns.Stats(written.Rows, written.Stats))
+	stats := w.columns.Stats(written.Rows, written.Stats)
+	file, err := w.snapshot.NewFile(w.key, w.partition, written.Bytes, stats)
 	if err != nil {
 		return err
+	} else if w.private { // whose columns are not the table's
+		file.Stats = stats
 	}
 	w.files = append(w.files, file)
 	return w.open.Commit()

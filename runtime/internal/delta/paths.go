@@ -1,7 +1,6 @@
 package delta
 
 import (
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -14,28 +13,12 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
-// escape leaves only letters, digits, and the given marks as they are.
-func escape(text, marks string) string {
-	var escaped []byte
-	for _, c := range []byte(text) {
-		if 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || strings.IndexByte(marks, c) >= 0 {
-			escaped = append(escaped, c)
-		} else {
-			escaped = fmt.Appendf(escaped, "%%%02X", c)
-		}
-	}
-	return string(escaped)
-}
-
-const pathMarks = "-._/="
-
-// Folder returns the folder for the files of a partition, as Snapshot.Partition names it. Its name has nothing that
-// writers escape differently, since delta-rs compares paths as it spells them and would miss its own removals. A long
-// name is cut short, which is harmless: the values are in the log.
+// Folder returns the folder for the files of a partition, as Snapshot.Partition names it. Polars takes the values from
+// there and not from the log, so a load rejects one that does not fit. Another program's gets a name that is cut short.
 func Folder(partition string) string {
-	names := strings.Split(escape(partition, pathMarks+"%"), "/")
+	names := strings.Split(partition, "/")
 	for i, name := range names {
-		names[i] = name[:min(len(name), hive.LongestSegment)]
+		names[i], _ = hive.Strict(name)
 	}
 	return strings.Join(names, "/")
 }
@@ -96,7 +79,10 @@ func (s *Snapshot) partitionValue(file File, name string) (*column.Vector, error
 
 // NewFile returns the action that adds a file, given its key in the store and its partition's folder.
 func (s *Snapshot) NewFile(key, partition string, size int64, stats string) (File, error) {
-	file := File{Path: escape(strings.TrimPrefix(key, s.table.dir), pathMarks), PartitionValues: PartitionValues{}, Size: size, Stats: stats}
+	file := File{
+		Path: hive.Escape(strings.TrimPrefix(key, s.table.dir), hive.Marks), PartitionValues: PartitionValues{}, Size: size,
+		Stats: s.fitStats(stats),
+	}
 	for _, value := range hive.Parse(partition) {
 		i := s.Schema.Index(value.Name)
 		if i < 0 || !slices.Contains(s.Metadata.PartitionColumns, value.Name) {

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/deltaprops"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/internal/hive"
@@ -16,34 +17,74 @@ import (
 )
 
 const (
-	// indexedColumns is how many columns get statistics, as in Spark.
+	// indexedColumns is how many of a table's columns get statistics unless it says otherwise, as in Spark.
 	indexedColumns = 32
 	// boundBytes is the longest prefix of a string that serves as a bound.
 	boundBytes = 64
 )
 
-// Stats returns the statistics of a file that has these columns. If a column's values have no bounds that JSON can
-// spell, as with a NaN, the file gets none at all: delta-rs would take the missing one to rule out every value.
+// Stats returns the statistics of a file that has these columns, for Snapshot.NewFile. If a column's values have no
+// bounds that JSON can spell, as with a NaN, the file gets none at all: delta-rs would take the missing one to rule out
+// every value.
 func (s Schema) Stats(rows int64, fields []parquetw.FieldStats) string {
 	var least, greatest, nulls []byte
 	bounded := true
-	add := func(object []byte, name string, value []byte) []byte {
-		if len(object) > 0 {
-			object = append(object, ',')
-		}
-		return append(append(jsontext.AppendString(object, name), ':'), value...)
-	}
-	for i, c := range s[:min(len(s), indexedColumns)] {
+	for i, c := range s {
 		if c.Type.Kind.IsNested() {
 			continue
 		}
-		nulls = add(nulls, c.Name, strconv.AppendInt(nil, fields[i].Nulls, 10))
+		nulls = appendMember(nulls, c.Name, strconv.AppendInt(nil, fields[i].Nulls, 10))
 		if bounded = bounded && !fields[i].HasNaN; fields[i].Bounds == nil || c.Type.Kind == column.Binary {
 			continue
 		}
 		low, high := spellBound(fields[i].Bounds, 0), spellBound(fields[i].Bounds, 1)
-		least, greatest, bounded = add(least, c.Name, low), add(greatest, c.Name, high), bounded && low != nil && high != nil
+		least, greatest = appendMember(least, c.Name, low), appendMember(greatest, c.Name, high)
+		bounded = bounded && low != nil && high != nil
 	}
+	return spellStats(rows, bounded, least, greatest, nulls)
+}
+
+// fitStats makes a file's statistics those that readers expect of this table, whose columns may be more than the
+// file's and in another order. delta-rs finds no row, null or not, by a column that it expects and is told nothing of.
+func (s *Snapshot) fitStats(text string) string {
+	var stats struct {
+		NumRecords                      int64
+		MinValues, MaxValues, NullCount map[string]json.RawMessage
+	}
+	if json.Unmarshal([]byte(text), &stats) != nil || stats.NullCount == nil {
+		return text
+	}
+	columns := s.DataColumns()
+	if s.Property(deltaprops.IndexedColumns) == "" && s.Property(deltaprops.StatsColumns) == "" {
+		columns = columns[:min(len(columns), indexedColumns)]
+	}
+	var least, greatest, nulls []byte
+	for _, c := range columns {
+		low, high, count := stats.MinValues[c.Name], stats.MaxValues[c.Name], stats.NullCount[c.Name]
+		switch {
+		case c.Type.Kind == column.Struct: // with no bounds for any of its members
+			low, high = []byte("{}"), []byte("{}")
+		case c.Type.Kind.IsNested():
+		case count == nil: // the file lacks the column
+			count = strconv.AppendInt(nil, stats.NumRecords, 10)
+		}
+		least, greatest = appendMember(least, c.Name, low), appendMember(greatest, c.Name, high)
+		nulls = appendMember(nulls, c.Name, count)
+	}
+	return spellStats(stats.NumRecords, stats.MinValues != nil, least, greatest, nulls)
+}
+
+// appendMember adds a value, unless it is nil, to the inside of a JSON object.
+func appendMember(object []byte, name string, value []byte) []byte {
+	if value == nil {
+		return object
+	} else if len(object) > 0 {
+		object = append(object, ',')
+	}
+	return append(append(jsontext.AppendString(object, name), ':'), value...)
+}
+
+func spellStats(rows int64, bounded bool, least, greatest, nulls []byte) string {
 	if !bounded {
 		return fmt.Sprintf(`{"numRecords":%d,"nullCount":{%s}}`, rows, nulls)
 	}

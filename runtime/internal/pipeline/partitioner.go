@@ -23,8 +23,8 @@ type partitioner struct {
 	known   map[string]*partition // by the identity of its values
 	present []*partition
 	scratch []byte
-	// refusesEmpty is set for Delta, and postponed for a merge, whose events must stay in their order.
-	refusesEmpty, postponed bool
+	// postponed is set for a merge, whose events must stay in their order.
+	isDelta, postponed bool
 }
 
 type partition struct {
@@ -35,7 +35,7 @@ type partition struct {
 func newPartitioner(silver *impl.Silver, vectors []*column.Vector) *partitioner {
 	return &partitioner{
 		names: silver.PartitionBy, vectors: vectors, known: map[string]*partition{},
-		refusesEmpty: silver.Format == "delta", postponed: silver.Merge != nil,
+		isDelta: silver.Format == "delta", postponed: silver.Merge != nil,
 	}
 }
 
@@ -60,12 +60,12 @@ func (p *partitioner) rejectUnfit(b *impl.Batch, firstRule int) {
 		}
 		surelyShort := (hive.LongestSegment-1)/3 - len(p.names[i]) // an escape takes three bytes
 		for row, value := range v.Strings {
-			if len(value) <= surelyShort && (value != "" || !p.refusesEmpty) || !v.Valid[row] || b.Fates[row] != impl.Loaded {
+			if len(value) <= surelyShort && (value != "" || !p.isDelta) || !v.Valid[row] || b.Fates[row] != impl.Loaded {
 				continue
 			}
 			message := emptyPartition
 			if value != "" {
-				if p.scratch = hive.AppendSegment(p.scratch[:0], p.names[i], v, row); len(p.scratch) <= hive.LongestSegment {
+				if p.fits(p.names[i], v, row) {
 					continue
 				}
 				message = p.rules()[i].Message
@@ -81,6 +81,16 @@ func (p *partitioner) rejectUnfit(b *impl.Batch, firstRule int) {
 	if len(b.Violations) > before {
 		slices.SortStableFunc(b.Violations, func(a, b impl.Violation) int { return cmp.Compare(a.Row, b.Row) })
 	}
+}
+
+// fits reports whether a directory's name has room for a value.
+func (p *partitioner) fits(name string, v *column.Vector, row int) bool {
+	p.scratch = hive.AppendSegment(p.scratch[:0], name, v, row)
+	if !p.isDelta {
+		return len(p.scratch) <= hive.LongestSegment
+	}
+	_, fits := hive.Strict(column.Borrow(p.scratch))
+	return fits
 }
 
 var unpartitioned = &destination{role: Data}

@@ -30,6 +30,11 @@ def query(table: str, sql: str) -> list[str]:
     return text(pa.table(QueryBuilder().register("t", DeltaTable(table)).execute(sql).read_all()).to_pylist())
 
 
+def polars(table: str, name: str) -> list[str]:
+    """Polars takes a partition's value from the name of its folder."""
+    return [str(value) for value in pl.read_delta(table)[name]]
+
+
 def plain(folder: str) -> list[str]:
     return text(ds.dataset(folder).to_table().to_pylist())
 
@@ -40,6 +45,9 @@ def skipped(table: str) -> list[str]:
     dataset = opened.to_pyarrow_dataset()
     whole = dataset.to_table()
     missed = []
+    for name in whole.column_names:
+        if dataset.count_rows(filter=ds.field(name).is_null()) != whole[name].null_count:
+            missed.append(f"{name} is null")
     leaves = whole.flatten()
     for name in leaves.column_names:
         field = ds.field(*name.split("."))
