@@ -2,6 +2,7 @@ package lake_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +28,9 @@ func TestAMendLosesNoRowToAnotherPathsPartition(t *testing.T) {
 	if m := w.expect(w.replay(flawed), "failed").manifest(); !strings.Contains(m.Error, "region=odd") {
 		t.Errorf("failed with %q", m.Error)
 	}
-	w.expect(w.fork().reload(), "failed loaded")
+	reloaded := w.fork().reload() // the two paths side by side
+	slices.SortFunc(reloaded.results, func(a, b lake.Result) int { return strings.Compare(a.Path, b.Path) })
+	w.expect(reloaded, "failed loaded")
 	w.expect(w.unload(odd), "unloaded")
 	if m := w.expect(w.replay(flawed), "loaded").manifest(); m.Metrics.Loaded != 1 || len(m.OutputFiles) != 1 {
 		t.Errorf("loaded %d rows in %d files", m.Metrics.Loaded, len(m.OutputFiles))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -300,6 +301,25 @@ func TestEveryOutputFailureEndsTheRunAndItsFiles(t *testing.T) {
 		if !errors.Is(err, errInjected) {
 			t.Fatalf("failing operation %d gives %v", failAt, err)
 		}
+	}
+}
+
+// dropped is a source whose connection ends early, with an error that wraps io.EOF as those of package net/http do.
+type dropped struct{}
+
+var errDropped = fmt.Errorf("reading the object: %w", io.EOF)
+
+func (dropped) Next(*feed.Block) error   { return errDropped }
+func (dropped) Read([]byte) (int, error) { return 0, errDropped }
+
+func TestADroppedConnectionIsNotTheEndOfTheInput(t *testing.T) {
+	model := byName(impl.Check{Kind: impl.Unique, Fields: []string{"mmsi"}})
+	job := pipeline.Job{Model: model, Source: dropped{}, Output: &memory{}, Delivery: &impl.Delivery{}}
+	if err := pipeline.Run(t.Context(), job); !errors.Is(err, errDropped) {
+		t.Errorf("the records ended with %v", err)
+	}
+	if _, err := pipeline.NewSeen(model).Load(dropped{}); !errors.Is(err, errDropped) {
+		t.Errorf("the keys ended with %v", err)
 	}
 }
 

@@ -2,8 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"errors"
-	"io"
 	"sync"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
@@ -145,7 +143,7 @@ func (r *run) readBlock(block *feed.Block, packer packer) {
 	r.reading++
 	r.unlocked(func() error {
 		err := r.Source.Next(block)
-		if end = errors.Is(err, io.EOF); end {
+		if end = feed.AtEnd(err); end {
 			return nil
 		} else if err != nil {
 			return err

@@ -3,10 +3,10 @@ package pipeline
 import (
 	"bufio"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 
+	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/unique"
@@ -93,7 +93,7 @@ func (s *Seen) Load(r io.Reader) (repeats []int64, err error) {
 	in := bufio.NewReaderSize(r, 256<<10)
 	row, keys := make([]byte, keyBytes*len(s.checks)), make([]unique.Key, len(s.checks))
 	for {
-		if _, err := io.ReadFull(in, row); errors.Is(err, io.EOF) {
+		if _, err := io.ReadFull(in, row); feed.AtEnd(err) {
 			return repeats, nil
 		} else if err != nil {
 			return nil, fmt.Errorf("reading the keys of a unique check: %w", err)

@@ -1,4 +1,4 @@
-"""Says what pyarrow reads in columnar files, as JSON by path; with --write DIR, first writes files of every type there."""
+"""Says what pyarrow reads in columnar files, as JSON by path. --write DIR first writes files of every type there."""
 
 import base64
 import datetime
