@@ -25,6 +25,7 @@ var jobScenarios = []scenario{
 	}},
 	pythonJob("polars"),
 	pythonJob("pandas"),
+	pythonJob("spark"),
 	{"job-memory", "a Go job that emits every row, on a fifth of the rows and on all", func(w *workshop) []contender {
 		return []contender{w.job("a fifth", "bench_track", w.withRows(w.rows/5, w.narrowLake)), w.job("all", "bench_track", w.narrowLake())}
 	}},

@@ -23,6 +23,7 @@ func Registry() runtime.Registry {
 		new(benchVesselsGoModel),
 		new(benchVesselsPandasModel),
 		new(benchVesselsPolarsModel),
+		new(benchVesselsSparkModel),
 		new(benchWideModel),
 	)
 }

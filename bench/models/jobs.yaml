@@ -30,6 +30,14 @@ fields:
   - {name: positions, type: int64, required: true, min: 1}
   - {name: top_speed, type: float64}
 ---
+name: bench_vessels_spark
+job: {engine: spark, run: bench/jobs/vessels_spark.py, input_tables: {ais: bench_narrow}}
+fields:
+  - {name: dt, type: date, required: true}
+  - {name: mmsi, type: int64, required: true}
+  - {name: positions, type: int64, required: true, min: 1}
+  - {name: top_speed, type: float64}
+---
 name: bench_track
 job: {engine: go, run: github.com/cupel-data/cupel/bench/jobs.Track, input_tables: {ais: bench_narrow}}
 fields:
