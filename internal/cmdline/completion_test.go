@@ -35,7 +35,7 @@ func TestBashOffersWhatMayComeNext(t *testing.T) {
 		script += "COMP_WORDS=(p " + c[0] + `); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _p; echo "${COMPREPLY[*]}"` + "\n"
 		want.WriteString(c[1] + "\n")
 	}
-	if got := string(testenv.Output(t, "bash", "-c", script)); got != want.String() {
+	if got := string(testenv.Output(t, testenv.Program(t, "bash"), "-c", script)); got != want.String() {
 		t.Errorf("got\n%swant\n%s", got, &want)
 	}
 }
