@@ -41,7 +41,7 @@ func (f *Filler) Fill(p *Piece, s *Schema, vectors []*column.Vector, rows []int3
 // each row, since nulls often come at random.
 func (f *Filler) markPresent(defs []byte, valid []bool, rows []int32) []int32 {
 	flags := column.Flags(valid)
-	// A search of the whole vector is as quick as a loop over one row in 32.
+	// The search covers the whole vector, so it pays only when the rows are a fair share of it.
 	if len(flags) <= 16*len(rows) && len(rows) <= len(flags) && bytes.IndexByte(flags, 0) < 0 {
 		copy(defs, flags)
 		return rows
