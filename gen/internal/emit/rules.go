@@ -9,6 +9,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -67,10 +68,7 @@ func length(f *ir.Field, n int) string {
 	case column.Binary:
 		noun = "byte"
 	}
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	return fmt.Sprint(n, " ", english.Noun(n, noun))
 }
 
 // enumText is kept short, since every rejected row carries it.

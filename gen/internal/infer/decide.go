@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cupel-data/cupel/gen/internal/yamltext"
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -61,7 +62,7 @@ func (j *judge) fields(parent *node, owner string) []*Field {
 		if n.values.unreadable > 0 {
 			f.OnFail = "warn"
 			f.note("Invalid UTF-8 in %s, which no type can hold: they are loaded as nulls.",
-				counted(n.values.unreadable, "value"))
+				english.Count(n.values.unreadable, "value"))
 		}
 		f.suggest(n, parent.objects)
 	}
@@ -154,7 +155,7 @@ func (f *Field) bytesType(v *values) column.Type {
 	}
 	if v.forms[column.Text] {
 		f.note("Invalid UTF-8 in %s. If this is text in another encoding, infer again with --source encoding=windows-1252 "+
-			"or the like.", counted(v.notUTF8, "value"))
+			"or the like.", english.Count(v.notUTF8, "value"))
 	}
 	return column.Type{Kind: column.Binary}
 }
@@ -207,9 +208,9 @@ func (j *judge) noteOddValues(f *Field, v *values) {
 	}
 	if odd.various {
 		f.note("Doubt: all but %s, such as %s, would load with %s. The odd ones would then be rejected.",
-			counted(odd.misfits, "value"), quoted(odd.examples...), keys)
+			english.Count(odd.misfits, "value"), quoted(odd.examples...), keys)
 		return
 	}
 	f.note("Doubt: all but %s would load with %s. If the odd ones mean no value, add nulls: %s",
-		counted(odd.misfits, "value"), keys, yamltext.List(odd.examples))
+		english.Count(odd.misfits, "value"), keys, yamltext.List(odd.examples))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/source/feed"
 )
 
@@ -89,17 +90,17 @@ func (in *inference) openingNotes(m *Model, s *survey) []string {
 	if s.cutShort {
 		extent = "only the first"
 	}
-	from := counted(int64(len(in.files)), "file")
+	from := english.Count(len(in.files), "file")
 	if len(in.files) == 1 {
 		from = quoted(filepath.Base(in.files[0]))
 	}
 	notes := []string{
-		fmt.Sprintf("Inferred from %s %s of %s.", extent, counted(m.Records, "record"), from),
+		fmt.Sprintf("Inferred from %s %s of %s.", extent, english.Count(m.Records, "record"), from),
 		"A key in a comment is a constraint that every value met. Keep those that must always hold.",
 	}
 	if s.malformed > 0 {
 		notes = append(notes, fmt.Sprintf("%s will be rejected as malformed. The first is %s.",
-			counted(s.malformed, "record"), s.firstMalformed))
+			english.Count(s.malformed, "record"), s.firstMalformed))
 	}
 	if s.malformed*2 > m.Records {
 		notes = append(notes, "That is most of them, so the load will fail the check max_rejected_percent.")

@@ -127,14 +127,6 @@ func quoted(texts ...string) string {
 	return strings.Join(shown, ", ")
 }
 
-// counted puts a noun after its number.
-func counted(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.FormatInt(n, 10) + " " + noun
-}
-
 // printable escapes what a message has that cannot stand in a comment.
 func printable(text string) string {
 	var shown strings.Builder

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
@@ -22,7 +23,7 @@ func JudgeUnknown(layout *Layout, request Request, names []string) error {
 		return nil
 	}
 	layout.UnknownColumns = names
-	problem := fmt.Sprintf("no field reads the %s %s", plural(len(names), "column"), QuoteNames(names))
+	problem := fmt.Sprintf("no field reads the %s %s", english.Noun(len(names), "column"), QuoteNames(names))
 	switch request.Source.UnknownColumns {
 	case "fail":
 		return Refuse("%s; add fields, or set source.unknown_columns to ignore, warn or rescue\n%s",
@@ -45,7 +46,7 @@ func judgeMissing(layout *Layout, request Request, missing []impl.Field, unknown
 			described = append(described, describeMissing(field, unknown))
 		}
 	}
-	problem := fmt.Sprintf("missing %s %s", plural(len(missing), "column"), list(described, len(missing)))
+	problem := fmt.Sprintf("missing %s %s", english.Noun(len(missing), "column"), list(described, len(missing)))
 	switch request.Source.MissingColumns {
 	case "ignore":
 	case "warn":
@@ -119,13 +120,6 @@ func list(shown []string, total int) string {
 		text += fmt.Sprintf(" and %d more", total-len(shown))
 	}
 	return text
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return noun
-	}
-	return noun + "s"
 }
 
 // nearest returns the candidate that is most like one of the wanted names, or "" if none is much like any.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/dryrun"
@@ -96,7 +97,7 @@ func (in *invocation) checkFile(ctx context.Context, models *registry.Selection,
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	if rejects > shownRejects {
-		fmt.Fprintf(in.stderr, "... and %s\n", plural(rejects-shownRejects, "more rejected record"))
+		fmt.Fprintf(in.stderr, "... and %s\n", english.Count(rejects-shownRejects, "more rejected record"))
 	}
 
 	m := lake.NewManifest(job.Model, job.Delivery.Path)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/nearmiss"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/internal/display"
@@ -181,7 +182,7 @@ func (e *errorsView) describeRun(m *lake.Manifest, chosen int64, groups []*rejec
 	}
 	filtered := len(e.filter.Rules)+len(e.filter.Fields)+len(e.filter.Contains) > 0
 	if filtered {
-		fmt.Fprintf(&text, "  chosen   %s\n", plural(chosen, "rejected record"))
+		fmt.Fprintf(&text, "  chosen   %s\n", english.Count(chosen, "rejected record"))
 	} else if chosen == 0 && m.Status != lake.Failed {
 		text.WriteString("\nNo record was rejected.\n")
 	}
@@ -198,7 +199,7 @@ func (e *errorsView) describeRun(m *lake.Manifest, chosen int64, groups []*rejec
 		text.WriteString("\nViolated by records that were kept or dropped, and so are in no error file:\n")
 		table := display.Table{Right: []int{1}}
 		for _, rule := range slices.Sorted(maps.Keys(others)) {
-			table.Add(e.paint.Doubtful(show(rule)), number(others[rule]))
+			table.Add(e.paint.Doubtful(show(rule)), english.Number(others[rule]))
 		}
 		text.WriteString(table.String("  "))
 	}
@@ -207,7 +208,7 @@ func (e *errorsView) describeRun(m *lake.Manifest, chosen int64, groups []*rejec
 
 func (e *errorsView) describeGroup(g *rejected.Group, read int64) string {
 	const longestValue = 60
-	text := fmt.Sprintf("%s: %s (%s)\n", e.paint.Strong(show(g.Rule)), plural(g.Records, "record"), display.Percent(g.Records, read))
+	text := fmt.Sprintf("%s: %s (%s)\n", e.paint.Strong(show(g.Rule)), english.Count(g.Records, "record"), display.Percent(g.Records, read))
 	shown := g.Causes[:min(len(g.Causes), int(e.limit))]
 	hasValues := slices.ContainsFunc(shown, func(c *rejected.Cause) bool { return c.Value != nil })
 	table := display.Table{Right: []int{0, 1}}
@@ -223,13 +224,13 @@ func (e *errorsView) describeGroup(g *rejected.Group, read int64) string {
 		if cause.Value != nil {
 			value = `"` + show(shorten(*cause.Value, longestValue)) + `"`
 		}
-		add(number(cause.Count), fmt.Sprint(cause.FirstRow), value, show(cause.Message))
+		add(english.Number(cause.Count), fmt.Sprint(cause.FirstRow), value, show(cause.Message))
 	}
 	text += table.String("  ")
 	if rest := int64(len(g.Causes) - len(shown)); g.Overflowed() {
-		text += fmt.Sprintf("  ... and at least %s\n", plural(rest, "other"))
+		text += fmt.Sprintf("  ... and at least %s\n", english.Count(rest, "other"))
 	} else if rest > 0 {
-		text += fmt.Sprintf("  ... and %s\n", plural(rest, "other"))
+		text += fmt.Sprintf("  ... and %s\n", english.Count(rest, "other"))
 	}
 	for _, record := range g.Examples {
 		text += fmt.Sprintf("  %s %s\n", e.paint.Faint(record.Place()+":"), show(shorten(record.Raw, shownCharacters)))

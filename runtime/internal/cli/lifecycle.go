@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/lifecycle"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/disk"
@@ -148,9 +149,9 @@ func (r *reporter) localLifecycle(ctx context.Context, s *disk.Store, policy lif
 	for _, key := range result.Files {
 		r.print("  " + show(key) + "\n")
 	}
-	amount := fmt.Sprintf("%s (%s)", plural(int64(len(objects)), "file"), byteSize(result.Bytes))
+	amount := fmt.Sprintf("%s (%s)", english.Count(len(objects), "file"), byteSize(result.Bytes))
 	if apply {
-		r.print(fmt.Sprintf("deleted %s and %s\n", amount, plural(int64(result.Abandoned), "unfinished write")))
+		r.print(fmt.Sprintf("deleted %s and %s\n", amount, english.Count(result.Abandoned, "unfinished write")))
 	} else {
 		r.print(fmt.Sprintf("--apply would delete %s\n", amount))
 	}

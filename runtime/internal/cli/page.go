@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/report"
 	"github.com/cupel-data/cupel/runtime/internal/terminal"
@@ -72,7 +73,7 @@ func (p *pageRequest) run(ctx context.Context, operands []string) error {
 		if toStdout {
 			_, err = out.WriteString(page)
 		} else if err = replaceFile(p.path, []byte(page)); err == nil {
-			fmt.Fprintf(out, "wrote %s (%s, %s)\n", show(p.path), plural(int64(len(request.Runs)), "run"), byteSize(int64(len(page))))
+			fmt.Fprintf(out, "wrote %s (%s, %s)\n", show(p.path), english.Count(len(request.Runs), "run"), byteSize(int64(len(page))))
 		}
 		return err
 	})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/checks"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
@@ -138,9 +139,9 @@ func (r *reporter) total() {
 	if r.fileless {
 		unit = "run"
 	}
-	r.print(fmt.Sprintf("%s: %s loaded, %s duplicate, %s failed; %s loaded, %s rejected\n", plural(files, unit),
-		number(r.files[lake.Loaded]), number(r.files[lake.Duplicate]), number(r.files[lake.Failed]),
-		plural(r.rows.Loaded, "row"), number(r.rows.Rejected)))
+	r.print(fmt.Sprintf("%s: %s loaded, %s duplicate, %s failed; %s loaded, %s rejected\n", english.Count(files, unit),
+		english.Number(r.files[lake.Loaded]), english.Number(r.files[lake.Duplicate]), english.Number(r.files[lake.Failed]),
+		english.Count(r.rows.Loaded, "row"), english.Number(r.rows.Rejected)))
 }
 
 func (r *reporter) printJSON(value any) {

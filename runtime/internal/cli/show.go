@@ -6,5 +6,5 @@ import "github.com/cupel-data/cupel/runtime/internal/display"
 var (
 	show, showLines, showJSON = display.Text, display.Lines, display.JSON
 	shorten                   = display.Shorten
-	number, plural, byteSize  = display.Number, display.Plural, display.Bytes
+	byteSize                  = display.Bytes
 )

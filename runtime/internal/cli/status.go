@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 )
@@ -33,7 +34,7 @@ in which --limit cuts only the recent runs.`,
 				}
 				if overview.Searched > 0 {
 					in.notice("failures that left no file in errored_bronze/ were sought among the last %s; a higher "+
-						"--limit looks further back", plural(int64(overview.Searched), "run"))
+						"--limit looks further back", english.Count(overview.Searched, "run"))
 				}
 				if in.gauges.addOverview(overview); in.json {
 					return writeJSON(out, overview)
@@ -72,7 +73,7 @@ func (s statusView) rest(n int) string {
 	if n <= s.limit {
 		return ""
 	}
-	return fmt.Sprintf("  ... and %s more\n", number(int64(n-s.limit)))
+	return fmt.Sprintf("  ... and %s more\n", english.Number(n-s.limit))
 }
 
 func (s statusView) ago(t time.Time) string {
@@ -87,7 +88,7 @@ func (s statusView) waiting(files []lake.WaitingFile) string {
 	for _, file := range files {
 		bytes += file.Size
 	}
-	total := plural(int64(len(files)), "file") + ", " + byteSize(bytes)
+	total := english.Count(len(files), "file") + ", " + byteSize(bytes)
 	titles := []string{"MODEL", "SIZE", "MODIFIED", "FILE"}
 	return s.section("Waiting", total, len(files), display.Table{Right: []int{1, 2}}, titles, func(i int) []string {
 		f := files[i]
@@ -97,7 +98,7 @@ func (s statusView) waiting(files []lake.WaitingFile) string {
 
 func (s statusView) open(runs []lake.OpenRun) string {
 	titles := []string{"RUN", "MODEL", "STARTED", "FILE", "STATE"}
-	return s.section("Open", plural(int64(len(runs)), "run"), len(runs), display.Table{Right: []int{2}}, titles, func(i int) []string {
+	return s.section("Open", english.Count(len(runs), "run"), len(runs), display.Table{Right: []int{2}}, titles, func(i int) []string {
 		r := runs[i]
 		return []string{shortID(r.ID), show(r.Model), s.ago(r.Started), show(r.Path), show(r.State)}
 	})
@@ -107,7 +108,7 @@ func (s statusView) failed(runs []*lake.Manifest) string {
 	if len(runs) == 0 {
 		return s.paint.Strong("Failed") + ": none\n"
 	}
-	text := s.paint.Strong("Failed") + ": " + plural(int64(len(runs)), "run") + "\n"
+	text := s.paint.Strong("Failed") + ": " + english.Count(len(runs), "run") + "\n"
 	for _, m := range runs[:min(len(runs), s.limit)] {
 		text += fmt.Sprintf("  %s  %s  %s  %s\n    %s\n", s.paint.Bad(shortID(m.RunID)), show(m.DataSource),
 			s.ago(m.EndTimestamp), show(m.InputRawFile), strings.ReplaceAll(showLines(m.Error), "\n", "\n  "))
@@ -121,13 +122,13 @@ func (s statusView) failed(runs []*lake.Manifest) string {
 func (s statusView) recent(runs []*lake.Manifest) string {
 	titles := []string{"RUN", "MODEL", "ENDED", "OUTCOME", "LOADED", "REJECTED", "FILE"}
 	table := display.Table{Right: []int{2, 4, 5}}
-	return s.section("Recent", plural(int64(len(runs)), "run"), len(runs), table, titles, func(i int) []string {
+	return s.section("Recent", english.Count(len(runs), "run"), len(runs), table, titles, func(i int) []string {
 		m, loaded, rejected := runs[i], "-", "-"
 		if m.Status == lake.Loaded {
-			loaded = number(m.Metrics.Loaded)
+			loaded = english.Number(m.Metrics.Loaded)
 		}
 		if m.Status == lake.Loaded || m.Metrics.Read > 0 {
-			rejected = number(m.Metrics.Rejected)
+			rejected = english.Number(m.Metrics.Rejected)
 		}
 		return []string{
 			shortID(m.RunID), show(m.DataSource), s.ago(m.EndTimestamp), colourOutcome(s.paint, m, show(m.Outcome())),

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
@@ -32,16 +33,16 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 		line("rules", "%s", commonestRules(m.Metrics))
 	}
 	if len(m.OutputFiles) > 0 {
-		line("silver", "%s (%s, %s)", url(m.TableDir()), plural(int64(len(m.OutputFiles)), "file"),
+		line("silver", "%s (%s, %s)", url(m.TableDir()), english.Count(len(m.OutputFiles), "file"),
 			byteSize(m.Metrics.OutputBytes))
 	}
 	if m.Status == lake.Unloaded || m.RemovedRows > 0 {
-		line("removed", "%s in %s, delivered by run %s", plural(m.RemovedRows, "row"),
-			plural(int64(len(m.RemovedFiles)), "file"), m.DeliveryRunID)
+		line("removed", "%s in %s, delivered by run %s", english.Count(m.RemovedRows, "row"),
+			english.Count(len(m.RemovedFiles), "file"), m.DeliveryRunID)
 	} else if len(m.RemovedFiles) > 0 && m.TableVersion != nil {
-		line("replaced", "%s", plural(int64(len(m.RemovedFiles)), "earlier file"))
+		line("replaced", "%s", english.Count(len(m.RemovedFiles), "earlier file"))
 	} else if len(m.RemovedFiles) > 0 {
-		line("replaced", "%s of the table", plural(int64(len(m.RemovedFiles)), "earlier file"))
+		line("replaced", "%s of the table", english.Count(len(m.RemovedFiles), "earlier file"))
 	}
 	if m.TableVersion != nil {
 		line("version", "%d of the Delta table", *m.TableVersion)
@@ -128,12 +129,12 @@ func counts(m *lake.Manifest) string {
 		kept = "valid"
 	}
 	n := m.Metrics
-	text := fmt.Sprintf("%s read, %s %s, %s rejected", number(n.Read), number(n.Loaded), kept, number(n.Rejected))
+	text := fmt.Sprintf("%s read, %s %s, %s rejected", english.Number(n.Read), english.Number(n.Loaded), kept, english.Number(n.Rejected))
 	if n.Dropped > 0 {
-		text += fmt.Sprintf(", %s dropped", number(n.Dropped))
+		text += fmt.Sprintf(", %s dropped", english.Number(n.Dropped))
 	}
 	if n.Filtered > 0 {
-		text += fmt.Sprintf(", %s filtered", number(n.Filtered))
+		text += fmt.Sprintf(", %s filtered", english.Number(n.Filtered))
 	}
 	return text
 }
@@ -144,7 +145,7 @@ func commonestRules(m metrics.Metrics) string {
 	})
 	var parts []string
 	for _, id := range ids {
-		parts = append(parts, fmt.Sprintf("%s (%s)", id, number(m.Rules[id])))
+		parts = append(parts, fmt.Sprintf("%s (%s)", id, english.Number(m.Rules[id])))
 	}
 	return abridge(parts, topRules)
 }

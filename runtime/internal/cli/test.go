@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/audit"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
@@ -89,7 +90,7 @@ func (in *invocation) showAudit(out *bufio.Writer, r *audit.Report) error {
 			audit.Passed: in.paint.Good, audit.Warned: in.paint.Doubtful, audit.Failed: in.paint.Bad, audit.Skipped: in.paint.Faint,
 		}[status](string(status))
 	}
-	size := plural(r.Rows, "row")
+	size := english.Count(r.Rows, "row")
 	if r.Status == audit.Skipped {
 		size = "nothing has been loaded into it"
 	}
@@ -97,7 +98,7 @@ func (in *invocation) showAudit(out *bufio.Writer, r *audit.Report) error {
 	for _, f := range r.Findings {
 		fmt.Fprintf(out, "  %s %s: %s", paint(f.Status), show(f.Test), showLines(f.Message))
 		if f.Rows > 0 {
-			fmt.Fprintf(out, " (%s)", plural(f.Rows, "row"))
+			fmt.Fprintf(out, " (%s)", english.Count(f.Rows, "row"))
 		}
 		for _, example := range f.Examples {
 			const longestRow = 400

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 )
@@ -39,7 +40,7 @@ It is safe beside loads. The small files stay until a vacuum.`,
 				fmt.Fprintf(out, "%s: nothing to join\n", show(table))
 			default:
 				fmt.Fprintf(out, "%s: %s %s (%s) into %s\n", show(table), tense(*dryRun, "would join", "joined"),
-					display.Plural(int64(done.RemovedFiles), "file"), display.Bytes(done.Bytes), display.Number(int64(done.AddedFiles)))
+					english.Count(done.RemovedFiles, "file"), display.Bytes(done.Bytes), english.Number(done.AddedFiles))
 			}
 			return err
 		})
@@ -80,7 +81,7 @@ It is safe beside loads.`,
 				return nil
 			}
 			fmt.Fprintf(out, "%s: %s %s (%s)\n", show(table), tense(*dryRun, "would delete", "deleted"),
-				display.Plural(int64(len(keys)), "file"), display.Bytes(bytes))
+				english.Count(len(keys), "file"), display.Bytes(bytes))
 			for i := 0; *dryRun && i < len(keys); i++ {
 				fmt.Fprintf(out, "  %s\n", show(keys[i]))
 			}

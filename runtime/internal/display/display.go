@@ -65,23 +65,6 @@ func Shorten(text string, most int) string {
 	return text
 }
 
-// Number spells n with thousands marks.
-func Number(n int64) string {
-	digits := strconv.FormatInt(n, 10)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-// Plural spells a count of things.
-func Plural(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Number(n) + " " + noun
-}
-
 // Bytes spells a size in three digits.
 func Bytes(n int64) string {
 	size, units := float64(n), []string{"B", "kB", "MB", "GB", "TB"}

@@ -31,8 +31,8 @@ func TestShowJSONKeepsTheMeaning(t *testing.T) {
 }
 
 func TestNumbers(t *testing.T) {
-	got := strings.Join([]string{Number(0), Number(999), Number(1000), Number(4594817), Bytes(12), Bytes(999_600)}, " ")
-	if want := "0 999 1,000 4,594,817 12 B 1 MB"; got != want {
+	got := strings.Join([]string{Bytes(12), Bytes(999_600)}, " ")
+	if want := "12 B 1 MB"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

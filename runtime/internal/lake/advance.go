@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
@@ -112,7 +113,7 @@ func (l *Lake) advance(ctx context.Context, r *run, staged bool) Result {
 	if result, decided := l.finishIfDecided(ctx, r.runName); decided {
 		return result
 	}
-	return Result{Staged: fmt.Sprintf("cut into %s as run %s", count(p.Chunks, "chunk"), r.ID)}
+	return Result{Staged: fmt.Sprintf("cut into %s as run %s", english.Count(p.Chunks, "chunk"), r.ID)}
 }
 
 // conclude does steps 3 to 8 for a complete plan.
@@ -181,11 +182,4 @@ func (l *Lake) outcome(ctx context.Context, v *verdict) Result {
 		return Result{Path: v.Source.Path, Left: fmt.Errorf("%w: another delivery to its path came first", errAbandoned)}
 	}
 	return Result{Path: v.Source.Path, Manifest: m}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -115,7 +116,7 @@ func (p headway) describe(hasPlans bool) string {
 	case p.plan == nil:
 		return "being read; if its process has ended, run that command again"
 	case len(p.pending) > 0:
-		return fmt.Sprintf("%d of %s done; `bronze` does the rest", p.Chunks-len(p.pending), count(p.Chunks, "chunk"))
+		return fmt.Sprintf("%d of %s done; `bronze` does the rest", p.Chunks-len(p.pending), english.Count(p.Chunks, "chunk"))
 	}
 	return "all chunks done; `load` publishes it"
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/source"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
@@ -93,7 +94,7 @@ func (l *Lake) replay(ctx context.Context, model *impl.Model, m *mending, dryRun
 		}
 		if n := tried.Manifest.Metrics; tried.Manifest.Status == Loaded && n.Rejected == n.Read {
 			return Result{Staged: fmt.Sprintf("nothing to replay: model %s has not changed since run %s, and still "+
-				"rejects %s", model.Name, last.RunID, count(int(n.Read), "record"))}
+				"rejects %s", model.Name, last.RunID, english.Count(n.Read, "record"))}
 		}
 	}
 	return l.mendWith(ctx, model, d, from, dryRun)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -103,7 +104,7 @@ func (l *Lake) tryChunks(ctx context.Context, r *run, p *plan, chunk *int) (stri
 		if n == 0 {
 			return "", err
 		}
-		return fmt.Sprintf("processed %s of run %s in order", count(n, "chunk"), r.ID), err
+		return fmt.Sprintf("processed %s of run %s in order", english.Count(n, "chunk"), r.ID), err
 	}
 	if worked, err := l.workChunk(ctx, r, p, *chunk, nil); !worked {
 		return "", err
@@ -132,7 +133,7 @@ func (l *Lake) load(ctx context.Context, s *stagedRun) Result {
 		result.Left = errors.New("it has not been cut to its end; run `process chunk`")
 	case len(best.pending) > 0:
 		result.Left = fmt.Errorf("%d of its %s must still be processed; run `process bronze`",
-			len(best.pending), count(best.Chunks, "chunk"))
+			len(best.pending), english.Count(best.Chunks, "chunk"))
 	default:
 		result = l.conclude(ctx, &run{opening: *o, model: model}, best.plan)
 		result.Path = o.Source.Path

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 )
 
@@ -108,10 +109,10 @@ func legend(c counts) markup {
 }
 
 func (b bar) describe() string {
-	tip := fmt.Sprintf("%s: %s loaded, %s rejected (%s)", b.label, display.Number(b.loaded), display.Number(b.rejected),
+	tip := fmt.Sprintf("%s: %s loaded, %s rejected (%s)", b.label, english.Number(b.loaded), english.Number(b.rejected),
 		display.Percent(b.rejected, b.judged()))
 	if b.failures > 0 {
-		tip += ", " + display.Plural(b.failures, "failed source")
+		tip += ", " + english.Count(b.failures, "failed source")
 	}
 	return tip
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
@@ -21,7 +22,7 @@ const (
 )
 
 func (p *page) section(s *section) markup {
-	about := "Table " + code(s.runs[len(s.runs)-1].Table, 200) + ": " + text(display.Plural(s.loaded, "row")) +
+	about := "Table " + code(s.runs[len(s.runs)-1].Table, 200) + ": " + text(english.Count(s.loaded, "row")) +
 		" loaded, " + number(s.rejected) + " rejected."
 	parts := []markup{
 		element("h2", text(s.name)),
@@ -72,11 +73,11 @@ func (p *page) rules(s *section, groups []*rejected.Group) markup {
 			why = "repeats the key of an earlier row"
 		}
 		n := s.violations[id]
-		g.add(code(id, 200), onFail, meter(class, n, s.violations[ids[0]], display.Number(n)), text(display.Percent(n, s.read())), why)
+		g.add(code(id, 200), onFail, meter(class, n, s.violations[ids[0]], english.Number(n)), text(display.Percent(n, s.read())), why)
 	}
 	note := markup("A record counts under each rule that it violates, in failed sources too.")
 	if s.sampled {
-		note += " The values are those of " + text(display.Plural(s.rejects.Records, "recent record")) + "."
+		note += " The values are those of " + text(english.Count(s.rejects.Records, "recent record")) + "."
 	}
 	return "<h3>Failures by rule</h3>" + g.stacked() + element("p class=note", note)
 }

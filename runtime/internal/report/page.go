@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
@@ -92,7 +93,7 @@ func (p *page) document() markup {
 
 func when(t time.Time) markup { return text(t.UTC().Format("2 Jan 2006, 15:04")) }
 
-func number(n int64) markup { return text(display.Number(n)) }
+func number(n int64) markup { return text(english.Number(n)) }
 
 // code shows text from a source, or a name.
 func code(s string, most int) markup { return element("code", text(display.Shorten(s, most))) }
@@ -136,7 +137,7 @@ func (p *page) scope() markup {
 	case p.Alone:
 		return "Run " + code(p.Runs[0].RunID, 40) + where + ", " + when(p.Runs[0].EndTimestamp) + " UTC"
 	}
-	runs := text(display.Plural(int64(len(p.Runs)), "run"))
+	runs := text(english.Count(len(p.Runs), "run"))
 	if p.More {
 		runs = "The last " + runs
 	}
@@ -172,7 +173,7 @@ func (p *page) totals() markup {
 	}
 	share := func(n int64) markup { return text(display.Percent(n, c.judged())) + " of records" }
 	return element("dl class=tiles",
-		tile("plain", "Rows loaded", c.loaded, "from "+text(display.Plural(int64(len(all))-c.failures, "source"))),
+		tile("plain", "Rows loaded", c.loaded, "from "+text(english.Count(int64(len(all))-c.failures, "source"))),
 		tile("warn", "Rejected", c.rejected, share(c.rejected)),
 		tile("plain", "Dropped or filtered", c.skipped, share(c.skipped)),
 		tile("bad", "Failed sources", int64(len(p.failures)), "not loaded since"))
@@ -185,7 +186,7 @@ func rest(n int, noun string) markup {
 	if n <= shownRuns {
 		return ""
 	}
-	return element("p class=note", textf("And %s.", display.Plural(int64(n-shownRuns), noun)))
+	return element("p class=note", textf("And %s.", english.Count(n-shownRuns, noun)))
 }
 
 func (p *page) failed() markup {

@@ -1,0 +1,26 @@
+// Package english spells numbers and counts of things, for messages.
+package english
+
+import "strconv"
+
+type integer interface{ ~int | ~int64 }
+
+// Number spells n with thousands marks.
+func Number[N integer](n N) string {
+	digits := strconv.FormatInt(int64(n), 10)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Noun is the form of a regular noun that goes with n: "file" or "files".
+func Noun[N integer](n N, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
+
+// Count spells a number of things: "1 file" or "1,200 files".
+func Count[N integer](n N, noun string) string { return Number(n) + " " + Noun(n, noun) }
