@@ -4,9 +4,11 @@ import (
 	"os"
 
 	"github.com/cupel-data/cupel/runtime/internal/cli"
+	"github.com/cupel-data/cupel/runtime/internal/gcpace"
 )
 
 // Main runs the process command with the program's arguments, and exits with its status.
 func Main(models Registry) {
+	gcpace.Start()
 	os.Exit(cli.Main(models, os.Args[1:], os.Stdout, os.Stderr))
 }

@@ -29,6 +29,15 @@ type Chunk struct {
 	bounds          bounds
 }
 
+// NewChunks returns the empty chunks of a row group.
+func NewChunks(leaves int) []*Chunk {
+	chunks := make([]*Chunk, leaves)
+	for i := range chunks {
+		chunks[i] = new(Chunk)
+	}
+	return chunks
+}
+
 // pageBuffer is a sink for arrow-go's page writer.
 type pageBuffer struct{ bytes.Buffer }
 

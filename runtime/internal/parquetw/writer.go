@@ -43,11 +43,7 @@ type Written struct {
 
 // NewWriter returns a writer whose row groups have at most groupRows.
 func NewWriter(s *Schema, groupRows int) *Writer {
-	w := &Writer{schema: s, groupRows: groupRows, chunks: make([]*Chunk, s.Leaves())}
-	for i := range w.chunks {
-		w.chunks[i] = new(Chunk)
-	}
-	return w
+	return &Writer{schema: s, groupRows: groupRows, chunks: NewChunks(s.Leaves())}
 }
 
 // Start begins a file. It never closes out.

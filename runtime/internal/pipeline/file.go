@@ -29,7 +29,7 @@ type group struct {
 	file      *file
 	pieces    []*parquetw.Piece
 	rows      int
-	chunks    []*parquetw.Chunk
+	encoded   *encodedGroup
 	unencoded int
 	last      bool
 }
@@ -40,7 +40,18 @@ type columnTask struct {
 	next  int
 }
 
-var chunks [roles]sync.Pool
+// encodedGroup has a chunk for each leaf. It is recycled whole, so that each buffer grows to the size of its own
+// column, and not of the largest.
+type encodedGroup struct{ chunks []*parquetw.Chunk }
+
+var encodedGroups [roles]sync.Pool
+
+func newEncodedGroup(role Role, leaves int) *encodedGroup {
+	if e, ok := encodedGroups[role].Get().(*encodedGroup); ok && len(e.chunks) == leaves {
+		return e
+	}
+	return &encodedGroup{parquetw.NewChunks(leaves)}
+}
 
 // launch queues a row group's columns for the workers.
 func (r *run) launch(f *file, pieces []*parquetw.Piece, rows int, last bool) {
@@ -59,17 +70,10 @@ func (r *run) encodeColumn(encoder *parquetw.Encoder) {
 		r.columns[0], r.columns = columnTask{}, r.columns[1:]
 	}
 	if g.rows > 0 {
-		if g.chunks == nil {
-			g.chunks = make([]*parquetw.Chunk, schema.Leaves())
+		if g.encoded == nil {
+			g.encoded = newEncodedGroup(role, schema.Leaves())
 		}
-		r.unlocked(func() error {
-			c, ok := chunks[role].Get().(*parquetw.Chunk)
-			if !ok {
-				c = new(parquetw.Chunk)
-			}
-			g.chunks[leaf] = c
-			return encoder.Encode(c, schema, leaf, g.pieces)
-		})
+		r.unlocked(func() error { return encoder.Encode(g.encoded.chunks[leaf], schema, leaf, g.pieces) })
 	}
 	if g.unencoded--; g.unencoded > 0 {
 		return
@@ -105,13 +109,11 @@ func (r *run) write(f *file, g *group) (err error) {
 		f.parquet = parquetw.NewFile(f.out, r.schemas[f.Role])
 	}
 	if g.rows > 0 {
-		if err := f.parquet.WriteGroup(g.rows, g.chunks); err != nil {
+		if err := f.parquet.WriteGroup(g.rows, g.encoded.chunks); err != nil {
 			return err
 		}
 		f.Rows += int64(g.rows)
-		for _, c := range g.chunks {
-			chunks[f.Role].Put(c)
-		}
+		encodedGroups[f.Role].Put(g.encoded)
 	}
 	if g.last {
 		f.Bytes, err = f.parquet.Close()

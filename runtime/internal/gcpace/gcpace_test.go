@@ -1,0 +1,37 @@
+package gcpace
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"testing"
+	"time"
+)
+
+// awaitRoom collects until the room for garbage is within bounds, since the pace is set a moment after each collection.
+func awaitRoom(t *testing.T, least, most uint64) {
+	t.Helper()
+	samples := []metrics.Sample{{Name: "/gc/heap/goal:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	var room uint64
+	for range 200 {
+		runtime.GC()
+		time.Sleep(10 * time.Millisecond)
+		metrics.Read(samples)
+		if room = samples[0].Value.Uint64() - samples[1].Value.Uint64(); least <= room && room <= most {
+			return
+		}
+	}
+	t.Fatalf("garbage has %d bytes of room, want %d to %d", room, least, most)
+}
+
+func TestRoomFollowsPointersAndNotBuffers(t *testing.T) {
+	t.Setenv("GOGC", "")
+	Start()
+
+	buffer := make([]byte, 128<<20)
+	awaitRoom(t, 6<<20, 10<<20)
+
+	pointers := make([]*byte, 4<<20)
+	awaitRoom(t, 14<<20, 36<<20)
+	runtime.KeepAlive(buffer)
+	runtime.KeepAlive(pointers)
+}
