@@ -72,7 +72,7 @@ var aisDmaModel = impl.Model{
 	Name:        "ais_dma",
 	Description: "Vessel positions from the Danish Maritime Authority.",
 	Group:       "ais",
-	Fingerprint: "2ce1d8d3394075b8",
+	Fingerprint: "4dd11ceb401ff01a",
 	Match:       []string{"**/aisdk*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

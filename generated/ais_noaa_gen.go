@@ -72,7 +72,7 @@ var aisNoaaModel = impl.Model{
 	Name:        "ais_noaa",
 	Description: "Vessel positions in US waters, from NOAA's MarineCadastre.",
 	Group:       "ais",
-	Fingerprint: "e5aa81b1e05ec184",
+	Fingerprint: "164484b4e86dd238",
 	Match:       []string{"**/AIS_*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -99,7 +99,7 @@ var companiesSchema = sync.OnceValue(func() *arrow.Schema {
 var companiesModel = impl.Model{
 	Name:        "companies",
 	Description: "Company records, one JSON object each.",
-	Fingerprint: "8be0733cb3dd7b85",
+	Fingerprint: "6683cfe629a43773",
 	Match:       []string{"companies/{registry}/*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -71,7 +71,7 @@ var customersModel = impl.Model{
 	Name:        "customers",
 	Description: "Changes to customers, captured from a database, kept as a history with one row for each version.",
 	Group:       "crm",
-	Fingerprint: "d3aab84e345bc7af",
+	Fingerprint: "a7c90e1e0ae6be0a",
 	Match:       []string{"customers/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

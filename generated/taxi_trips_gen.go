@@ -89,7 +89,7 @@ var taxiTripsSchema = sync.OnceValue(func() *arrow.Schema {
 var taxiTripsModel = impl.Model{
 	Name:        "taxi_trips",
 	Description: "Yellow cab trips from New York City's Taxi and Limousine Commission.",
-	Fingerprint: "66285600fed0d614",
+	Fingerprint: "dd696ab97df5df02",
 	Match:       []string{"**/yellow_tripdata_*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

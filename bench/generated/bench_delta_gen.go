@@ -71,7 +71,7 @@ var benchDeltaSchema = sync.OnceValue(func() *arrow.Schema {
 var benchDeltaModel = impl.Model{
 	Name:        "bench_delta",
 	Description: "bench_narrow, as a Delta table.",
-	Fingerprint: "8a10fcc5e5ca1226",
+	Fingerprint: "6daca0385ecc324b",
 	Match:       []string{"bench_delta/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

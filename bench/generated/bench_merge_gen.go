@@ -65,7 +65,7 @@ var benchMergeSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchMergeModel = impl.Model{
 	Name:        "bench_merge",
-	Fingerprint: "41c2e0f215cd2d2b",
+	Fingerprint: "bc2dd7cd4cd3a614",
 	Match:       []string{"bench_merge/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

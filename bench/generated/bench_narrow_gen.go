@@ -68,7 +68,7 @@ var benchNarrowSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchNarrowModel = impl.Model{
 	Name:        "bench_narrow",
-	Fingerprint: "268c637b8990596e",
+	Fingerprint: "b97ab1cb7b926eb2",
 	Match:       []string{"bench_narrow/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -71,7 +71,7 @@ var benchRulesSchema = sync.OnceValue(func() *arrow.Schema {
 var benchRulesModel = impl.Model{
 	Name:        "bench_rules",
 	Description: "The narrow model with ten ordinary rules, which nearly every row passes.",
-	Fingerprint: "6556f64df4b5f872",
+	Fingerprint: "361c5ffedb4dc8ab",
 	Match:       []string{"bench_rules/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -76,7 +76,7 @@ var benchTaxiSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchTaxiModel = impl.Model{
 	Name:        "bench_taxi",
-	Fingerprint: "5b3b82e951b11b22",
+	Fingerprint: "ad4c12e095613c32",
 	Match:       []string{"bench_taxi/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -66,7 +66,7 @@ var benchTrackSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchTrackModel = impl.Model{
 	Name:        "bench_track",
-	Fingerprint: "f08b26a0e09bff86",
+	Fingerprint: "bbfdb409d1fd891e",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

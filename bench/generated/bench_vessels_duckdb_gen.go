@@ -56,7 +56,7 @@ var benchVesselsDuckdbSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchVesselsDuckdbModel = impl.Model{
 	Name:        "bench_vessels_duckdb",
-	Fingerprint: "78bd7be8ad7bb302",
+	Fingerprint: "7e6297558d3ca64f",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

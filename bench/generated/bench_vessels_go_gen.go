@@ -65,7 +65,7 @@ var benchVesselsGoSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchVesselsGoModel = impl.Model{
 	Name:        "bench_vessels_go",
-	Fingerprint: "38f9d0b20e949292",
+	Fingerprint: "0a2ff49e4933ed36",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -56,7 +56,7 @@ var benchVesselsPandasSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchVesselsPandasModel = impl.Model{
 	Name:        "bench_vessels_pandas",
-	Fingerprint: "dac17c0ccf2933e6",
+	Fingerprint: "5049cb051ac60f23",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

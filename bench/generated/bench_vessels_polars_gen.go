@@ -56,7 +56,7 @@ var benchVesselsPolarsSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchVesselsPolarsModel = impl.Model{
 	Name:        "bench_vessels_polars",
-	Fingerprint: "a5da4b45b7edd8eb",
+	Fingerprint: "ffc4a9f81bc02206",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -56,7 +56,7 @@ var benchVesselsSparkSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchVesselsSparkModel = impl.Model{
 	Name:        "bench_vessels_spark",
-	Fingerprint: "3afe4375f73724c2",
+	Fingerprint: "093daff8ff7d9059",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -101,7 +101,7 @@ var benchWideSchema = sync.OnceValue(func() *arrow.Schema {
 
 var benchWideModel = impl.Model{
 	Name:        "bench_wide",
-	Fingerprint: "a4e6fb3aaab62193",
+	Fingerprint: "897367c38e55329e",
 	Match:       []string{"bench_wide/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

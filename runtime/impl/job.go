@@ -28,12 +28,6 @@ type Job struct {
 // JobInput is a table that a job reads.
 type JobInput struct{ Alias, Table string }
 
-// Reference is a check that each value of a field is in a column of another table. Only whole tables are held to it.
-type Reference struct {
-	Field, Table, Column string
-	OnFail               Action
-}
-
 // JobFunc calls a user's function with typed inputs and output.
 type JobFunc func(ctx context.Context, host JobHost) error
 

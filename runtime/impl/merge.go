@@ -6,18 +6,6 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
-// Merge says how a model's records, as change events, are applied to its table. The fields of except_columns are
-// omitted ones, and those of Keys and SequenceBy are required.
-type Merge struct {
-	Keys, SequenceBy []string
-	SCDType          int
-	// Deletes and Truncates name the omitted fields that hold apply_as_deletes and apply_as_truncates, if any.
-	Deletes, Truncates string
-	IgnoreNullUpdates  bool
-	// TrackHistoryColumns is empty when all are tracked.
-	TrackHistoryColumns []string
-}
-
 // vectorsOf returns the vectors of those of the names that are fields.
 func (b *Batch) vectorsOf(names ...string) (vectors []*column.Vector) {
 	for i := range b.model.Fields {

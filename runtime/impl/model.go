@@ -3,8 +3,6 @@
 package impl
 
 import (
-	"time"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
@@ -68,23 +66,6 @@ type Field struct {
 	Ambiguous string
 }
 
-// Action is what happens to a record that violates a rule, or to a file that fails a check. The strongest wins.
-type Action uint8
-
-// The actions, weakest first.
-const (
-	Nullify Action = iota
-	Warn
-	Drop
-	Quarantine
-	Fail
-)
-
-var actionNames = [...]string{Nullify: "nullify", Warn: "warn", Drop: "drop", Quarantine: "quarantine", Fail: "fail"}
-
-// String spells the action as a model does.
-func (a Action) String() string { return actionNames[a] }
-
 // Rule is one thing that a record can violate.
 type Rule struct {
 	// ID is the rule's name, or <field>.parse, <field>.min and so on, or record.malformed.
@@ -94,28 +75,6 @@ type Rule struct {
 	OnFail Action
 	// Message says what is wrong, where that does not depend on the value.
 	Message string
-}
-
-// CheckKind is the test that a Check makes.
-type CheckKind uint8
-
-// The checks.
-const (
-	MinRows CheckKind = iota
-	MaxRows
-	MaxRejectedPercent
-	Unique
-	Fresh
-)
-
-// Check judges a whole file. Every model has a MaxRejectedPercent.
-type Check struct {
-	Kind    CheckKind
-	Rows    int64         // MinRows and MaxRows
-	Percent float64       // MaxRejectedPercent
-	Fields  []string      // the key of Unique, or the one stored field of Fresh
-	MaxAge  time.Duration // Fresh
-	OnFail  Action
 }
 
 // Silver says where and how rows are stored.
@@ -130,44 +89,4 @@ type Silver struct {
 	ReplaceOtherSources bool
 	// Merge is set exactly when that is the Mode.
 	Merge *Merge
-}
-
-// Source holds a model's source keys. A zero value means that the key is undeclared, and takes its default or is
-// settled on the file's evidence.
-type Source struct {
-	Format    string // csv, jsonl, json, parquet or arrow
-	Delimiter string
-	Quote     string // one character, or "none"
-	Escape    string
-	Comment   string
-	// SingleLine is `multiline: false`.
-	SingleLine bool
-	Header     string // "true", "false" or "auto"
-	Columns    []string
-	SkipRows   int
-	Encoding   string
-	Decimal    string
-	Thousands  string
-	// Nulls and Trim are folded into each field's conversion by the generator; a source needs them only to weigh
-	// evidence.
-	Nulls []string
-	Trim  bool
-	// Records is the dotted path to the array in a JSON document.
-	Records string
-
-	UnknownColumns string // ignore (default), warn, rescue or fail
-	MissingColumns string // fail (default), warn or ignore
-	OnRedelivery   string // fail (default), replace or append
-	AfterLoad      string // archive (default), delete or keep
-
-	Limits Limits
-}
-
-// Limits bound what a file may ask of the reader: the keys under source.limits. Zero means the default.
-type Limits struct {
-	RecordBytes    int // record_bytes: 16 MiB
-	Columns        int // columns: 16,384
-	Nesting        int // nesting: 256
-	ArchiveMembers int // archive_members: 100,000
-	Expansion      int // expansion: 500 to 1, after the first GiB
 }

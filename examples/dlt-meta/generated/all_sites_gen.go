@@ -57,7 +57,7 @@ var allSitesSchema = sync.OnceValue(func() *arrow.Schema {
 var allSitesModel = impl.Model{
 	Name:        "all_sites",
 	Group:       "shop",
-	Fingerprint: "93101792a932480f",
+	Fingerprint: "0d40a7eabbc48c0f",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "sites", OnChange: "fail"},
 		MaxRecords: 1000000,

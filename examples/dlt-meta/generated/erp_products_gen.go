@@ -60,7 +60,7 @@ var erpProductsSchema = sync.OnceValue(func() *arrow.Schema {
 var erpProductsModel = impl.Model{
 	Name:        "erp_products",
 	Group:       "shop",
-	Fingerprint: "98b3d829d3227a29",
+	Fingerprint: "75ddda4d434718a1",
 	Match:       []string{"erp/products/**"},
 	Source: impl.Source{
 		Format:         "csv",

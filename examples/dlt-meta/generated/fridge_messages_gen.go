@@ -89,7 +89,7 @@ var fridgeMessagesSchema = sync.OnceValue(func() *arrow.Schema {
 var fridgeMessagesModel = impl.Model{
 	Name:        "fridge_messages",
 	Group:       "events",
-	Fingerprint: "cad7ccfaacc60bc1",
+	Fingerprint: "60d96e3876007bc1",
 	Stream: &impl.Stream{
 		Kafka: &impl.Kafka{
 			Client:      kafka.Client(),

@@ -66,7 +66,7 @@ var fridgesSchema = sync.OnceValue(func() *arrow.Schema {
 var fridgesModel = impl.Model{
 	Name:        "fridges",
 	Group:       "events",
-	Fingerprint: "eebbb651fbb7db71",
+	Fingerprint: "c6a2e1c96497ecf1",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "fridge_messages", OnChange: "fail"},
 		MaxRecords: 1000000,

@@ -62,7 +62,7 @@ var ordersBackfillSchema = sync.OnceValue(func() *arrow.Schema {
 var ordersBackfillModel = impl.Model{
 	Name:        "orders_backfill",
 	Group:       "shop",
-	Fingerprint: "785cc34ddc5b9865",
+	Fingerprint: "7e346148c75e9299",
 	Match:       []string{"mnt/till/orders/**"},
 	Once:        true,
 	Source: impl.Source{

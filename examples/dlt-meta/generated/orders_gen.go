@@ -82,7 +82,7 @@ var ordersSchema = sync.OnceValue(func() *arrow.Schema {
 var ordersModel = impl.Model{
 	Name:        "orders",
 	Group:       "shop",
-	Fingerprint: "9f4d310118283120",
+	Fingerprint: "53ce7b88359da551",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "web_orders", OnChange: "fail"},
 		MaxRecords: 1000000,

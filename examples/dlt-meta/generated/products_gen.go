@@ -60,7 +60,7 @@ var productsSchema = sync.OnceValue(func() *arrow.Schema {
 var productsModel = impl.Model{
 	Name:        "products",
 	Group:       "shop",
-	Fingerprint: "3727356c5808e887",
+	Fingerprint: "60f1ab5214a3a0ea",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "erp_products", OnChange: "reread"},
 		MaxRecords: 1000000,

@@ -69,7 +69,7 @@ var rawCustomersModel = impl.Model{
 	Name:        "raw_customers",
 	Description: "Source: Postgres.",
 	Group:       "shop",
-	Fingerprint: "7be79a5e1123c224",
+	Fingerprint: "0c90a9e65bc4c245",
 	Match:       []string{"crm/customers/**"},
 	Source: impl.Source{
 		Format:         "csv",

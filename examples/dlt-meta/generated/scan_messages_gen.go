@@ -83,7 +83,7 @@ var scanMessagesSchema = sync.OnceValue(func() *arrow.Schema {
 var scanMessagesModel = impl.Model{
 	Name:        "scan_messages",
 	Group:       "events",
-	Fingerprint: "6e1794924092aa64",
+	Fingerprint: "f8aef4aadfefb64b",
 	Stream: &impl.Stream{
 		Kafka: &impl.Kafka{
 			Client:     kafka.Client(),

@@ -66,7 +66,7 @@ var scansSchema = sync.OnceValue(func() *arrow.Schema {
 var scansModel = impl.Model{
 	Name:        "scans",
 	Group:       "events",
-	Fingerprint: "c2cd7be6b8ee481e",
+	Fingerprint: "7b121e9b280195b3",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "scan_messages", OnChange: "fail"},
 		MaxRecords: 1000000,

@@ -67,7 +67,7 @@ var shopCustomersModel = impl.Model{
 	Name:        "shop_customers",
 	Description: "Each customer's history.",
 	Group:       "shop",
-	Fingerprint: "25a3823e75467e28",
+	Fingerprint: "d894cf02929603f0",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "raw_customers", OnChange: "fail"},
 		MaxRecords: 1000000,

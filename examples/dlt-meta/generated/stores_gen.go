@@ -56,7 +56,7 @@ var storesSchema = sync.OnceValue(func() *arrow.Schema {
 var storesModel = impl.Model{
 	Name:        "stores",
 	Group:       "shop",
-	Fingerprint: "a7dd15b4f9bb98f0",
+	Fingerprint: "4b64ca3c0e2fe019",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "all_sites", OnChange: "fail"},
 		MaxRecords: 1000000,

@@ -85,7 +85,7 @@ var webOrdersSchema = sync.OnceValue(func() *arrow.Schema {
 var webOrdersModel = impl.Model{
 	Name:        "web_orders",
 	Group:       "shop",
-	Fingerprint: "1211f56d84d49643",
+	Fingerprint: "cb3b07b2412b1921",
 	Match:       []string{"web/orders/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -53,7 +53,7 @@ var customersSchema = sync.OnceValue(func() *arrow.Schema {
 var customersModel = impl.Model{
 	Name:        "customers",
 	Group:       "sales",
-	Fingerprint: "389ad736370942ff",
+	Fingerprint: "c8b36a4a020a2d7d",
 	Match:       []string{"customers/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

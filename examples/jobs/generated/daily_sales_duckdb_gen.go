@@ -62,7 +62,7 @@ var dailySalesDuckdbModel = impl.Model{
 	Name:        "daily_sales_duckdb",
 	Description: "Sales by day, store and the customer's country.",
 	Group:       "sales",
-	Fingerprint: "3432b0a732f347d6",
+	Fingerprint: "a741ed10ee8eef0b",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

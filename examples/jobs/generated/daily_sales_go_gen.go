@@ -72,7 +72,7 @@ var dailySalesGoModel = impl.Model{
 	Name:        "daily_sales_go",
 	Description: "Sales by day, store and the customer's country.",
 	Group:       "sales",
-	Fingerprint: "74b7026f477a6092",
+	Fingerprint: "80240f301593abbd",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

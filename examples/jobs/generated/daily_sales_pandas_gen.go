@@ -62,7 +62,7 @@ var dailySalesPandasModel = impl.Model{
 	Name:        "daily_sales_pandas",
 	Description: "Sales by day, store and the customer's country.",
 	Group:       "sales",
-	Fingerprint: "7e827657d3f8cf1b",
+	Fingerprint: "74988bbcce16270b",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

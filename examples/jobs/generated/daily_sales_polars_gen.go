@@ -62,7 +62,7 @@ var dailySalesPolarsModel = impl.Model{
 	Name:        "daily_sales_polars",
 	Description: "Sales by day, store and the customer's country.",
 	Group:       "sales",
-	Fingerprint: "adf94d21da32bb38",
+	Fingerprint: "def865249046a30c",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -62,7 +62,7 @@ var dailySalesSparkModel = impl.Model{
 	Name:        "daily_sales_spark",
 	Description: "Sales by day, store and the customer's country.",
 	Group:       "sales",
-	Fingerprint: "8b5ef5f890e89d46",
+	Fingerprint: "2e8078342363c2dc",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -62,7 +62,7 @@ var ordersSchema = sync.OnceValue(func() *arrow.Schema {
 var ordersModel = impl.Model{
 	Name:        "orders",
 	Group:       "sales",
-	Fingerprint: "9fbe980eabb2b45b",
+	Fingerprint: "b6c53eb40ec9437f",
 	Match:       []string{"orders/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -67,7 +67,7 @@ var vesselDaysModel = impl.Model{
 	Name:        "vessel_days",
 	Description: "What each vessel did on each day.",
 	Group:       "ais",
-	Fingerprint: "e09b6a80f3e643cf",
+	Fingerprint: "51b516afd5351ac9",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // Model is a model in words.
@@ -69,8 +70,7 @@ func Of(m *ir.Model) *Model {
 		d.Rules = append(d.Rules, Rule{r.Name, strings.TrimSpace(r.Check.SQL), r.OnFail.String(), r.Description})
 	}
 	for _, c := range m.Checks {
-		id, condition := check(c)
-		d.Checks = append(d.Checks, Rule{ID: id, Condition: condition, OnFail: c.OnFail.String()})
+		d.Checks = append(d.Checks, Rule{ID: ir.CheckKeys[c.Kind], Condition: condition(c), OnFail: c.OnFail.String()})
 	}
 	d.addJob(m)
 	return d
@@ -153,19 +153,19 @@ func (d *Model) addConstraints(f *ir.Field) {
 	}
 }
 
-func check(c ir.Check) (id, condition string) {
+func condition(c declared.Check) string {
 	fields := strings.Join(c.Fields, ", ")
 	switch c.Kind {
-	case ir.MinRows:
-		return "min_rows", fmt.Sprintf("rows loaded at least %d", c.Rows)
-	case ir.MaxRows:
-		return "max_rows", fmt.Sprintf("rows loaded at most %d", c.Rows)
-	case ir.MaxRejectedPercent:
-		return "max_rejected_percent", fmt.Sprintf("at most %v%% of the records are rejected", c.Percent)
-	case ir.Unique:
-		return "unique", "no two rows agree in " + fields
-	case ir.Fresh:
-		return "fresh", fmt.Sprintf("the newest %s is at most %s old", fields, c.MaxAge)
+	case declared.MinRows:
+		return fmt.Sprintf("rows loaded at least %d", c.Rows)
+	case declared.MaxRows:
+		return fmt.Sprintf("rows loaded at most %d", c.Rows)
+	case declared.MaxRejectedPercent:
+		return fmt.Sprintf("at most %v%% of the records are rejected", c.Percent)
+	case declared.Unique:
+		return "no two rows agree in " + fields
+	case declared.Fresh:
+		return fmt.Sprintf("the newest %s is at most %s old", fields, c.MaxAge)
 	}
-	return "", fields
+	return fields
 }

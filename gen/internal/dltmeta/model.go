@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // model is a feed on its way to being YAML.
@@ -22,7 +22,7 @@ type model struct {
 
 	match  []string
 	stream []entry
-	source ir.Source
+	source declared.Source
 	fields []*field
 	where  []string
 	rules  []rule

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // jsonSchema describes a loaded record as `process check --print` writes it.
@@ -37,7 +38,7 @@ func objectSchema(fields []*ir.Field) *jsonschema.Schema {
 }
 
 func fieldSchema(f *ir.Field) *jsonschema.Schema {
-	if f.OnFail == ir.Warn {
+	if f.OnFail == declared.Warn {
 		// Values that break these are loaded all the same.
 		f = &ir.Field{Type: f.Type, Fields: f.Fields, Description: f.Description, Default: f.Default}
 	}

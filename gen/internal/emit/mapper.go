@@ -6,6 +6,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 func (u *unit) mapperType() string    { return u.stem + "Mapper" }
@@ -105,7 +106,7 @@ func (u *unit) constraintCalls() (calls []jen.Code) {
 		u.eachColumn(top, func(f *ir.Field, column *jen.Statement) {
 			for _, c := range constraints(f) {
 				calls = append(calls, jen.Add(column, c.call))
-				nullifies = nullifies || f.OnFail == ir.Nullify
+				nullifies = nullifies || f.OnFail == declared.Nullify
 			}
 		})
 	}

@@ -43,7 +43,7 @@ func method(goStruct, name string) *jen.Statement {
 // emitBindings declares, for each struct, the method that copies it to and from vectors.
 func (u *unit) emitBindings(file *jen.File) {
 	declare(file, nil, bindMethod(u.GoName, u.Fields))
-	for f := range everyField(u.Fields) {
+	for f := range ir.Walk(u.Fields) {
 		if f.GoStruct != "" {
 			declare(file, nil, bindMethod(f.GoStruct, f.Fields))
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 func (u *unit) modelVar() string { return u.stem + "Model" }
@@ -73,7 +74,7 @@ func mappingLiteral(mapping map[string]string) jen.Code {
 	return jen.Map(jen.String()).String().Values(wrapped(items)...)
 }
 
-func sourceLiteral(s ir.Source) jen.Code {
+func sourceLiteral(s declared.Source) jen.Code {
 	var k, limits keyed
 	k.text("Format", s.Format)
 	k.text("Delimiter", s.Delimiter)
@@ -105,23 +106,18 @@ func sourceLiteral(s ir.Source) jen.Code {
 	return jen.Qual(implPkg, "Source").Add(lines(k...))
 }
 
-var checkKinds = [...]string{
-	ir.MinRows: "MinRows", ir.MaxRows: "MaxRows", ir.MaxRejectedPercent: "MaxRejectedPercent", ir.Unique: "Unique",
-	ir.Fresh: "Fresh",
-}
-
-func checksLiteral(checks []ir.Check) jen.Code {
+func checksLiteral(checks []declared.Check) jen.Code {
 	items := make([]jen.Code, len(checks))
 	for i, c := range checks {
 		var k keyed
-		k.set("Kind", jen.Qual(implPkg, checkKinds[c.Kind]))
+		k.set("Kind", jen.Qual(implPkg, camel(ir.CheckKeys[c.Kind])))
 		k.texts("Fields", c.Fields)
 		switch c.Kind {
-		case ir.MinRows, ir.MaxRows:
+		case declared.MinRows, declared.MaxRows:
 			k.set("Rows", integer(c.Rows))
-		case ir.MaxRejectedPercent:
+		case declared.MaxRejectedPercent:
 			k.set("Percent", float(c.Percent, 64))
-		case ir.Fresh:
+		case declared.Fresh:
 			k.set("MaxAge", duration(c.MaxAge))
 		}
 		k.set("OnFail", action(c.OnFail))
@@ -142,7 +138,7 @@ func duration(d time.Duration) jen.Code {
 	return integer(int64(d))
 }
 
-func action(a ir.Action) jen.Code { return jen.Qual(implPkg, camel(a.String())) }
+func action(a declared.Action) jen.Code { return jen.Qual(implPkg, camel(a.String())) }
 
 func silverLiteral(s ir.Silver) jen.Code {
 	var k keyed
@@ -166,7 +162,7 @@ func silverLiteral(s ir.Silver) jen.Code {
 	return jen.Qual(implPkg, "Silver").Add(lines(k...))
 }
 
-func mergeLiteral(m ir.Merge) jen.Code {
+func mergeLiteral(m declared.Merge) jen.Code {
 	var k keyed
 	k.texts("Keys", m.Keys)
 	k.texts("SequenceBy", m.SequenceBy)

@@ -11,6 +11,7 @@ import (
 	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // constraint is one key that judges a field: its rule, and the call on the field's impl.Column that applies it.
@@ -87,7 +88,7 @@ func enumText(enum []ir.Literal) string {
 // rulesLiteral lists everything that a record can violate. Package impl finds each rule by its id.
 func (u *unit) rulesLiteral() jen.Code {
 	var items []jen.Code
-	add := func(id, field string, onFail ir.Action, message string) {
+	add := func(id, field string, onFail declared.Action, message string) {
 		var k keyed
 		k.text("ID", id)
 		k.text("Field", field)
@@ -95,16 +96,16 @@ func (u *unit) rulesLiteral() jen.Code {
 		k.text("Message", message)
 		items = append(items, jen.Values(k...))
 	}
-	add("record.malformed", "", ir.Quarantine, "")
+	add("record.malformed", "", declared.Quarantine, "")
 	if slices.ContainsFunc(u.Where, func(e *ir.Expr) bool { return e.CanFail() }) {
-		add("record.where", "", ir.Quarantine, "")
+		add("record.where", "", declared.Quarantine, "")
 	}
 	for _, top := range u.Fields {
 		making := ".parse"
 		if top.Expr != nil {
 			making = ".expr"
 		}
-		for f := range everyField([]*ir.Field{top}) {
+		for f := range ir.Walk([]*ir.Field{top}) {
 			add(f.Path+making, f.Path, f.OnFail, "")
 			for _, c := range constraints(f) {
 				add(f.Path+"."+c.key, f.Path, f.OnFail, c.message)

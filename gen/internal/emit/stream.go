@@ -3,13 +3,13 @@ package emit
 import (
 	"github.com/dave/jennifer/jen"
 
-	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // kafkaPkg is imported only by a model that reads a topic, so that no other program links the client.
 const kafkaPkg = runtimePkg + "/kafka"
 
-func streamLiteral(s *ir.Stream) jen.Code {
+func streamLiteral(s *declared.Stream) jen.Code {
 	var k keyed
 	if s.Kafka != nil {
 		k.set("Kafka", kafkaLiteral(s.Kafka))
@@ -24,7 +24,7 @@ func streamLiteral(s *ir.Stream) jen.Code {
 	return jen.Op("&").Qual(implPkg, "Stream").Add(lines(k...))
 }
 
-func kafkaLiteral(c *ir.Kafka) jen.Code {
+func kafkaLiteral(c *declared.Kafka) jen.Code {
 	var k keyed
 	k.set("Client", jen.Qual(kafkaPkg, "Client").Call())
 	k.flag("EventHub", c.EventHub)

@@ -1,39 +1,23 @@
 package emit
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
-// everyField yields the fields and, after each, its members at any depth.
-func everyField(fields []*ir.Field) iter.Seq[*ir.Field] {
-	return func(yield func(*ir.Field) bool) {
-		for _, f := range fields {
-			if !yield(f) {
-				return
-			}
-			for member := range everyField(f.Fields) {
-				if !yield(member) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // nullable reports whether a loaded record can have a null in f, under a parent that is not null.
-func nullable(f *ir.Field) bool { return !f.NeverNull() || f.OnFail < ir.Drop }
+func nullable(f *ir.Field) bool { return !f.Required || f.OnFail < declared.Drop }
 
 // emitStruct declares the record's struct, and one for each struct inside it.
 func (u *unit) emitStruct(file *jen.File) {
 	doc := comment(u.GoName+" is a record of the model "+u.Name+", from "+u.File+".", u.Description)
 	declare(file, doc, structType(u.GoName, u.Fields))
-	for f := range everyField(u.Fields) {
+	for f := range ir.Walk(u.Fields) {
 		if f.GoStruct != "" {
 			doc := comment(f.GoStruct + " is the struct in the field " + f.Path + " of [" + u.GoName + "].")
 			declare(file, doc, structType(f.GoStruct, f.Fields))

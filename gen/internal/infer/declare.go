@@ -11,18 +11,18 @@ import (
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/gen/internal/spec"
-	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // Declare judges a model's name, which may be empty, and source keys written as KEY=VALUE, as they would be judged
 // in a model. A key that takes a list may be repeated, and a limit is written as limits.nesting=9.
-func Declare(name string, settings []string) (ir.Source, error) {
+func Declare(name string, settings []string) (declared.Source, error) {
 	var keys, limits []string
 	values := map[string][]string{}
 	for _, setting := range settings {
 		key, value, ok := strings.Cut(setting, "=")
 		if !ok {
-			return ir.Source{}, fmt.Errorf("a source key is written as KEY=VALUE, not as %q", setting)
+			return declared.Source{}, fmt.Errorf("a source key is written as KEY=VALUE, not as %q", setting)
 		}
 		if limit, ok := strings.CutPrefix(key, "limits."); ok {
 			limits = append(limits, strconv.Quote(limit)+": "+strconv.Quote(value))
@@ -47,9 +47,9 @@ func Declare(name string, settings []string) (ir.Source, error) {
 	model, err := compile(fmt.Appendf(nil, "{name: %q, source: {%s}, fields: [{name: a, type: string}]}",
 		cmp.Or(name, "a"), strings.Join(entries, ", ")))
 	if mistakes, ok := errors.AsType[spec.Diagnostics](err); ok {
-		return ir.Source{}, errors.New(mistakes[0].Message) // its position is in no file of the user's
+		return declared.Source{}, errors.New(mistakes[0].Message) // its position is in no file of the user's
 	} else if err != nil {
-		return ir.Source{}, err
+		return declared.Source{}, err
 	}
 	return model.Source, nil
 }
@@ -62,12 +62,8 @@ func compile(text []byte) (*ir.Model, error) {
 	return models[0], nil
 }
 
-// readingKeys returns the keys that bear on reading a file.
-func readingKeys(s ir.Source) impl.Source {
-	return impl.Source{
-		Format: s.Format, Delimiter: s.Delimiter, Quote: s.Quote, Escape: s.Escape, Comment: s.Comment,
-		SingleLine: s.SingleLine, Header: s.Header, Columns: slices.Clone(s.Columns), SkipRows: s.SkipRows,
-		Encoding: s.Encoding, Decimal: s.Decimal, Thousands: s.Thousands, Nulls: s.Nulls, Trim: s.Trim, Records: s.Records,
-		MissingColumns: s.MissingColumns, Limits: impl.Limits(s.Limits),
-	}
+// readingKeys leaves out the policy that would judge the columns which the survey has yet to ask for.
+func readingKeys(s declared.Source) declared.Source {
+	s.Columns, s.UnknownColumns = slices.Clone(s.Columns), ""
+	return s
 }

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // inference is the work on one set of files.
@@ -17,7 +17,7 @@ type inference struct {
 	files []string
 	rows  int64
 	// source starts as what was declared, and gains the keys that the files turn out to need.
-	source ir.Source
+	source declared.Source
 	// layouts describe the files, or the members of archives.
 	layouts []feed.Layout
 	// hasTable is false for the files that hold only JSON, whose keys no header names.

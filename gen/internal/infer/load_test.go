@@ -16,6 +16,7 @@ import (
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // interpreter makes the calls that generated code would make for the keys that are inferred, which saves compiling
@@ -98,7 +99,7 @@ func interpret(m *ir.Model) *impl.Model {
 	convert = func(fields []*ir.Field) (all []impl.Field) {
 		for _, f := range fields {
 			action := impl.Quarantine
-			if f.OnFail == ir.Warn {
+			if f.OnFail == declared.Warn {
 				action = impl.Warn
 			}
 			for key := range strings.FieldsSeq("parse required min max min_length max_length enum") {

@@ -3,7 +3,7 @@ package infer
 import (
 	"math/bits"
 
-	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -23,7 +23,7 @@ const byPoint, byComma = 0, 1
 var ofMark = [...]localeSet{byPoint: 0x0f, byComma: 0xf0}
 
 // declaredLocales returns those that the declared keys allow.
-func declaredLocales(source ir.Source) (allowed localeSet) {
+func declaredLocales(source declared.Source) (allowed localeSet) {
 	thousands := map[string]rune{",": ',', ".": '.', "'": '\'', "\u2019": '\'', "none": 0}
 	for i, locale := range locales {
 		mark, known := thousands[source.Thousands]

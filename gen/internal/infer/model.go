@@ -4,8 +4,8 @@
 package infer
 
 import (
-	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // Options are what the caller knows of the files. The zero value reads them whole, and settles everything.
@@ -15,7 +15,7 @@ type Options struct {
 	// Existing holds the globs of the models that there are, by name. The default name is not that of another feed.
 	Existing map[string][]string
 	// Source holds the source keys that are declared, and so not settled on the files.
-	Source ir.Source
+	Source declared.Source
 	// Rows, when positive, ends the reading of each file once about that many records have been seen.
 	Rows int64
 }
@@ -25,7 +25,7 @@ type Model struct {
 	Name  string
 	Match []string
 	// Source holds the declared keys, and those without which the loader would read the files otherwise.
-	Source ir.Source
+	Source declared.Source
 	Fields []*Field
 	// Notes are sentences about the files as a whole.
 	Notes []string

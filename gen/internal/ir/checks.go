@@ -9,25 +9,32 @@ import (
 	"time"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 const defaultMaxRejectedPercent = 50
+
+// CheckKeys spell the kinds of check as a model does.
+var CheckKeys = [...]string{
+	declared.MinRows: "min_rows", declared.MaxRows: "max_rows", declared.MaxRejectedPercent: "max_rejected_percent",
+	declared.Unique: "unique", declared.Fresh: "fresh",
+}
 
 func (r *resolver) checks() {
 	for _, s := range r.spec.Checks {
 		r.check(s)
 	}
-	if !slices.ContainsFunc(r.model.Checks, func(c Check) bool { return c.Kind == MaxRejectedPercent }) {
-		limit := Check{Kind: MaxRejectedPercent, Percent: defaultMaxRejectedPercent, OnFail: Fail}
+	limit := declared.Check{Kind: declared.MaxRejectedPercent, Percent: defaultMaxRejectedPercent, OnFail: declared.Fail}
+	if !slices.ContainsFunc(r.model.Checks, func(c declared.Check) bool { return c.Kind == limit.Kind }) {
 		if r.model.Stream != nil { // a run may have one record, and a failed run holds up all that follow
-			limit.OnFail = Warn
+			limit.OnFail = declared.Warn
 		}
 		r.model.Checks = append(r.model.Checks, limit)
 	}
 	for _, low := range r.spec.Checks {
 		for _, high := range r.spec.Checks {
 			if high.MaxRows.IsSet() && low.MinRows.Value > high.MaxRows.Value &&
-				action(low.OnFail, Fail) == Fail && action(high.OnFail, Fail) == Fail {
+				action(low.OnFail, declared.Fail) == declared.Fail && action(high.OnFail, declared.Fail) == declared.Fail {
 				r.Add(low.MinRows.Pos, "min_rows %d is greater than max_rows %d, so no file could pass",
 					low.MinRows.Value, high.MaxRows.Value)
 				return
@@ -38,15 +45,15 @@ func (r *resolver) checks() {
 
 // check adds a Check for each test of one item, which share its on_fail.
 func (r *resolver) check(s *spec.Check) {
-	var checks []Check
+	var checks []declared.Check
 	if s.MinRows.IsSet() {
-		checks = append(checks, Check{Kind: MinRows, Rows: s.MinRows.Value})
+		checks = append(checks, declared.Check{Kind: declared.MinRows, Rows: s.MinRows.Value})
 	}
 	if s.MaxRows.IsSet() {
-		checks = append(checks, Check{Kind: MaxRows, Rows: s.MaxRows.Value})
+		checks = append(checks, declared.Check{Kind: declared.MaxRows, Rows: s.MaxRows.Value})
 	}
 	if s.MaxRejectedPercent.IsSet() {
-		checks = append(checks, Check{Kind: MaxRejectedPercent, Percent: r.percent(s.MaxRejectedPercent)})
+		checks = append(checks, declared.Check{Kind: declared.MaxRejectedPercent, Percent: r.percent(s.MaxRejectedPercent)})
 	}
 	if s.Unique.IsSet() {
 		checks = append(checks, r.unique(s.Unique))
@@ -58,7 +65,7 @@ func (r *resolver) check(s *spec.Check) {
 		r.Add(s.Pos, "a check needs min_rows, max_rows, max_rejected_percent, unique, fresh or references")
 	}
 	for _, check := range checks {
-		if check.OnFail = action(s.OnFail, Fail); check.OnFail == Drop && check.Kind != Unique {
+		if check.OnFail = action(s.OnFail, declared.Fail); check.OnFail == declared.Drop && check.Kind != declared.Unique {
 			r.Add(s.OnFail.Pos, "on_fail: drop is for unique alone: other checks take fail or warn")
 		}
 		r.model.Checks = append(r.model.Checks, check)
@@ -73,11 +80,11 @@ func (r *resolver) percent(text spec.Text) float64 {
 	return percent
 }
 
-func (r *resolver) unique(key spec.Texts) Check {
+func (r *resolver) unique(key spec.Texts) declared.Check {
 	if len(key.Items) == 0 {
 		r.Add(key.Pos, "unique needs at least one field")
 	}
-	check := Check{Kind: Unique}
+	check := declared.Check{Kind: declared.Unique}
 	for _, name := range key.Items {
 		switch f := r.topLevel("unique", name); {
 		case f == nil:
@@ -92,8 +99,8 @@ func (r *resolver) unique(key spec.Texts) Check {
 	return check
 }
 
-func (r *resolver) fresh(s spec.Fresh) Check {
-	check := Check{Kind: Fresh, Fields: []string{s.Field.Value}}
+func (r *resolver) fresh(s spec.Fresh) declared.Check {
+	check := declared.Check{Kind: declared.Fresh, Fields: []string{s.Field.Value}}
 	if s.Field.IsSet() {
 		switch f := r.topLevel("fresh", s.Field); {
 		case f == nil:

@@ -8,16 +8,8 @@ import (
 	"github.com/cupel-data/cupel/gen/internal/spec"
 	"github.com/cupel-data/cupel/internal/deltaprops"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
-
-// Merge mirrors impl.Merge. It has Keys exactly when the mode is merge.
-type Merge struct {
-	Keys, SequenceBy    []string
-	SCDType             int
-	Deletes, Truncates  string
-	IgnoreNullUpdates   bool
-	TrackHistoryColumns []string
-}
 
 // The omitted fields that apply_as_deletes and apply_as_truncates become.
 const (
@@ -143,7 +135,7 @@ func (r *resolver) requireForMerge(role string, f *Field, at spec.Pos) {
 	switch {
 	case f.Type.Kind.IsNested() || f.Type.Kind == column.Bool && role == "a sequence":
 		r.Add(at, "%q is of type %s, which cannot be %s", f.Name, f.Type.Kind, role)
-	case f.OnFail < Drop:
+	case f.OnFail < declared.Drop:
 		r.Add(at, "%q is %s, which cannot be null, but its on_fail: %s would keep one: use quarantine, drop or fail",
 			f.Name, role, f.OnFail)
 	case !f.Required:

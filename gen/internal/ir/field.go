@@ -8,6 +8,7 @@ import (
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // fields resolves the model's fields, or the members of parent. One whose type is unknown has the kind Void.
@@ -65,7 +66,7 @@ func (r *resolver) field(s *spec.Field, parent *Field) *Field {
 	f := &Field{
 		Name: s.Name.Value, Path: s.Name.Value, Description: strings.TrimSpace(s.Description.Value),
 		GoName: r.goName(s.Name.Value, s.GoName), Required: s.Required.Value, Omit: s.Omit.Value,
-		OnFail: action(s.OnFail, Quarantine),
+		OnFail: action(s.OnFail, declared.Quarantine),
 	}
 	owner := r.model.GoName
 	if parent != nil {
@@ -112,7 +113,7 @@ func (r *resolver) origin(f *Field, s *spec.Field, member bool) {
 
 func (r *resolver) requiredAction(f *Field, s *spec.Field) {
 	switch {
-	case !f.Required || f.OnFail >= Drop:
+	case !f.Required || f.OnFail >= declared.Drop:
 	case s.OnFail.IsSet():
 		r.Add(s.OnFail.Pos, "on_fail: %s would store a null in the required field %q: use quarantine, drop or fail, "+
 			"or remove required", f.OnFail, f.Path)
@@ -170,12 +171,4 @@ func (r *resolver) topLevel(key string, name spec.Text) *Field {
 		r.Add(name.Pos, "%s names %q, which is not a field%s", key, name.Value, spec.DidYouMean(name.Value, names))
 	}
 	return nil
-}
-
-// walk visits fields and their members, parents first.
-func walk(fields []*Field, visit func(*Field)) {
-	for _, f := range fields {
-		visit(f)
-		walk(f.Fields, visit)
-	}
 }

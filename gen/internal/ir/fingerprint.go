@@ -3,63 +3,204 @@ package ir
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
-	"io"
+	"maps"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
-// fingerprint digests what decides a model's rows and verdicts. Descriptions, the group, Go names, comments and
-// layout, that of SQL included, play no part.
+// fingerprint digests what decides a model's rows and verdicts. Descriptions, the group, Go names, comments, layout
+// (that of SQL included) and how a stream is reached play no part.
+//
+// Lakes store fingerprints, and take a new one for a new model, so the text that is digested is a stored format. It
+// names the keys of the model language, and nothing of this program's. A key that has its default is left out, which
+// is how a new key leaves the fingerprints of existing models alone.
 func fingerprint(m *Model) string {
-	hash := sha256.New()
-	note(hash, m.Name, m.Match, m.Source, m.Checks, m.Silver)
-	if m.ReadsMessages() { // how a source is reached plays no part either
-		note(hash, m.Stream.Kafka.Tombstones)
+	sum := sha256.Sum256([]byte(essenceOf(m)))
+	return hex.EncodeToString(sum[:8])
+}
+
+// essence is a model as lines, each of a key and its quoted values.
+type essence struct{ strings.Builder }
+
+func essenceOf(m *Model) string {
+	var e essence
+	e.list("name", m.Name)
+	e.list("match", m.Match...)
+	e.source(m.Source)
+	if m.ReadsMessages() {
+		e.list("stream", "messages")
+		e.text("tombstones", m.Stream.Kafka.Tombstones, "skip")
 	}
-	if m.QuarantineTable != "" {
-		note(hash, "quarantine", m.QuarantineTable)
+	for f := range Walk(m.Fields) {
+		e.field(f)
 	}
-	walk(m.Fields, func(f *Field) {
-		note(hash, "field", f.Path, f.Type.String(), f.From, f.Expr.words(), f.Required, f.OnFail, f.Omit)
-		note(hash, f.Trim, f.Nulls, f.Case, f.Mapping, f.Split, f.Formats, f.Timezone, f.Ambiguous, f.Pattern)
-		for _, length := range []*int{f.MinLength, f.MaxLength} {
-			if note(hash, "length"); length != nil {
-				note(hash, *length)
-			}
-		}
-		for _, l := range []*Literal{f.Default, f.Min, f.Max} {
-			if note(hash, "literal"); l != nil {
-				note(hash, l.Text)
-			}
-		}
-		for _, l := range f.Enum {
-			note(hash, "enum", l.Text)
-		}
-	})
 	for _, filter := range m.Where {
-		note(hash, "where", filter.words())
+		e.list("where", filter.words()...)
 	}
 	for _, rule := range m.Rules {
-		note(hash, "rule", rule.Name, rule.Check.words(), rule.OnFail)
+		e.list("rule", rule.Name, rule.OnFail.String())
+		e.list("check", rule.Check.words()...)
+	}
+	for _, c := range m.Checks {
+		e.check(c)
 	}
 	for _, f := range m.Functions {
-		note(hash, "function", f.Name, f.Package, f.GoName, fmt.Sprint(f.Args), f.Returns.String())
+		e.list("function", f.Name, f.Package+"."+f.Func, f.Returns.String())
+		for _, arg := range f.Args {
+			e.list("arg", arg.String())
+		}
 	}
+	e.silver(m.Silver)
+	e.text("quarantine_table", m.QuarantineTable, "")
 	if m.Job != nil {
-		note(hash, m.Job.digest()...)
+		e.job(m.Job)
 	}
-	return hex.EncodeToString(hash.Sum(nil)[:8])
+	return e.String()
 }
 
-// note writes values in Go syntax, which quotes strings and sorts maps.
-func note(w io.Writer, values ...any) {
+func (e *essence) source(s declared.Source) {
+	e.text("source.format", s.Format, "")
+	e.text("source.delimiter", s.Delimiter, "")
+	e.text("source.quote", s.Quote, "")
+	e.text("source.escape", s.Escape, "")
+	e.text("source.comment", s.Comment, "")
+	e.flag("source.multiline", !s.SingleLine, true)
+	e.text("source.header", s.Header, "")
+	e.list("source.columns", s.Columns...)
+	e.count("source.skip_rows", s.SkipRows)
+	e.text("source.encoding", s.Encoding, "")
+	e.text("source.decimal", s.Decimal, "")
+	e.text("source.thousands", s.Thousands, "")
+	e.list("source.nulls", s.Nulls...)
+	e.flag("source.trim", s.Trim, false)
+	e.text("source.records", s.Records, "")
+	e.text("source.unknown_columns", s.UnknownColumns, "ignore")
+	e.text("source.missing_columns", s.MissingColumns, "fail")
+	e.text("source.on_redelivery", s.OnRedelivery, "fail")
+	e.text("source.after_load", s.AfterLoad, "archive")
+	e.count("limits.record_bytes", s.Limits.RecordBytes)
+	e.count("limits.columns", s.Limits.Columns)
+	e.count("limits.nesting", s.Limits.Nesting)
+	e.count("limits.archive_members", s.Limits.ArchiveMembers)
+	e.count("limits.expansion", s.Limits.Expansion)
+}
+
+func (e *essence) field(f *Field) {
+	e.list("field", f.Path, f.Type.String(), f.OnFail.String())
+	e.list("from", f.From...)
+	e.list("expr", f.Expr.words()...)
+	e.flag("trim", f.Trim, false)
+	e.list("nulls", f.Nulls...)
+	e.text("case", f.Case, "")
+	e.pairs("mapping", f.Mapping)
+	e.text("split", f.Split, "")
+	e.list("format", f.Formats...)
+	e.text("timezone", f.Timezone, "")
+	e.text("ambiguous", f.Ambiguous, "")
+	e.flag("required", f.Required, false)
+	e.literal("default", f.Default)
+	e.literal("min", f.Min)
+	e.literal("max", f.Max)
+	e.length("min_length", f.MinLength)
+	e.length("max_length", f.MaxLength)
+	e.text("pattern", f.Pattern, "")
+	for _, allowed := range f.Enum {
+		e.literal("enum", &allowed)
+	}
+	e.flag("omit", f.Omit, false)
+}
+
+func (e *essence) check(c declared.Check) {
+	var limit string
+	switch c.Kind {
+	case declared.MinRows, declared.MaxRows:
+		limit = strconv.FormatInt(c.Rows, 10)
+	case declared.MaxRejectedPercent:
+		limit = strconv.FormatFloat(c.Percent, 'f', -1, 64)
+	case declared.Fresh:
+		limit = strconv.FormatInt(c.MaxAge.Milliseconds(), 10)
+	}
+	e.list("checks."+CheckKeys[c.Kind], slices.Concat(c.Fields, []string{limit, c.OnFail.String()})...)
+}
+
+func (e *essence) silver(s Silver) {
+	e.list("silver.table", s.Table)
+	e.list("silver.partition_by", s.PartitionBy...)
+	e.text("silver.compression", s.Compression, "snappy")
+	e.text("silver.format", s.Format, "parquet")
+	e.text("silver.mode", s.Mode, "append")
+	e.pairs("silver.properties", s.Properties)
+	e.flag("silver.replace_other_sources", s.ReplaceOtherSources, false)
+	// The apply_as conditions and except_columns have become keys of fields.
+	e.list("merge.keys", s.Merge.Keys...)
+	e.list("merge.sequence_by", s.Merge.SequenceBy...)
+	e.count("merge.scd_type", s.Merge.SCDType)
+	e.flag("merge.ignore_null_updates", s.Merge.IgnoreNullUpdates, false)
+	e.list("merge.track_history_columns", s.Merge.TrackHistoryColumns...)
+}
+
+// job leaves out the script, which the runtime digests as it finds it.
+func (e *essence) job(j *Job) {
+	e.list("job", j.Engine, j.Run)
+	for _, input := range j.Inputs {
+		e.list("input_tables", input.Alias, input.Table)
+	}
+	e.text("incremental.mode", j.Incremental, "")
+	e.text("incremental.column", j.Column, "")
+	e.count("incremental.last", j.Last)
+	e.flag("unload", !j.SelfUnloads, true)
+	e.flag("replaces", j.Replaces, false)
+}
+
+// list writes a line, unless there are no values. Which characters strconv.Quote escapes depends on Go's tables of
+// Unicode, and so on its version; QuoteToASCII has no such choice.
+func (e *essence) list(key string, values ...string) {
+	if len(values) == 0 {
+		return
+	}
+	e.WriteString(key)
 	for _, value := range values {
-		fmt.Fprintf(w, "%#v\n", value)
+		e.WriteString(" " + strconv.QuoteToASCII(value))
+	}
+	e.WriteString("\n")
+}
+
+func (e *essence) text(key, value, usual string) {
+	if value != usual {
+		e.list(key, value)
 	}
 }
 
-// sqlWord matches a comment, a quoted text or name, a word, or any other character but a blank.
+func (e *essence) flag(key string, value, usual bool) {
+	e.text(key, strconv.FormatBool(value), strconv.FormatBool(usual))
+}
+
+func (e *essence) count(key string, n int) { e.text(key, strconv.Itoa(n), "0") }
+
+func (e *essence) length(key string, n *int) {
+	if n != nil {
+		e.list(key, strconv.Itoa(*n))
+	}
+}
+
+func (e *essence) literal(key string, l *Literal) {
+	if l != nil {
+		e.list(key, l.Text)
+	}
+}
+
+func (e *essence) pairs(key string, pairs map[string]string) {
+	for _, from := range slices.Sorted(maps.Keys(pairs)) {
+		e.list(key, from, pairs[from])
+	}
+}
+
+// sqlWord matches a comment, a quoted text or name, a word, or any other character but a blank. It is not the
+// compiler's lexer, which is free to change.
 var sqlWord = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|\b[rR]'[^']*'|\b[rR]"[^"]*"|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|` +
 	"`[^`]*`" + `|[\pL\pN_]+|\S`)
 

@@ -43,12 +43,12 @@ func checkComplete(t *testing.T, m *Model) {
 	if !token.IsExported(m.GoName) || len(m.Match) == 0 && m.Stream == nil || m.Silver.Table == "" || len(m.stored()) == 0 {
 		t.Errorf("incomplete model: %+v", m)
 	}
-	walk(m.Fields, func(f *Field) {
+	for f := range Walk(m.Fields) {
 		if !token.IsIdentifier(f.GoName) || !token.IsExported(f.GoName) || f.Leaf().Kind == column.Void ||
 			len(f.Fields) != len(f.Leaf().Members) {
 			t.Errorf("incomplete field: %+v", f)
 		}
-	})
+	}
 	for _, f := range m.Fields {
 		if (f.Expr == nil) == (len(f.From) == 0) {
 			t.Errorf("%q must be either read or derived", f.Name)

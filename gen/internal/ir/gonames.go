@@ -10,10 +10,11 @@ import (
 	"github.com/cupel-data/cupel/gen/internal/spec"
 )
 
-// recordMethods are the methods of every model's struct.
+// recordMethods are the methods of every model's struct. Another would break the models that have such a field.
 var recordMethods = []string{"FromRawRecord", "Validate", "CupelBinding"}
 
-// initialisms are the words that Go spells in one case.
+// initialisms are the words that Go spells in one case. Users' programs hold the names that follow from this list, so
+// it must stay as it is.
 var initialisms = map[string]bool{
 	"API": true, "CPU": true, "CSV": true, "DNS": true, "GUID": true, "HTML": true, "HTTP": true, "HTTPS": true,
 	"ID": true, "IP": true, "JSON": true, "SKU": true, "SQL": true, "TCP": true, "TLS": true, "TTL": true, "UDP": true,
@@ -85,11 +86,11 @@ func newPackageNames() packageNames {
 func (n packageNames) claim(r *resolver) {
 	m, at := r.model, cmp.Or(r.spec.GoName.Pos, r.spec.Name.Pos)
 	owner := "that of " + r.describe()
-	declared := []string{m.GoName, m.GoName + "Schema", "Test" + m.GoName}
+	names := []string{m.GoName, m.GoName + "Schema", "Test" + m.GoName}
 	if m.Job != nil && m.Job.Engine == "go" {
-		declared = append(declared, m.InputsGoName())
+		names = append(names, m.InputsGoName())
 	}
-	for _, name := range declared {
+	for _, name := range names {
 		if first, taken := n.identifiers[name]; taken {
 			r.Add(at, "the Go name %s would collide with %s: give the model a go_name", name, first)
 			return
@@ -104,7 +105,7 @@ func (n packageNames) claim(r *resolver) {
 	default:
 		n.stems[m.FileStem] = owner
 	}
-	walk(m.Fields, func(f *Field) {
+	for f := range Walk(m.Fields) {
 		s := r.specs[f]
 		if first, taken := n.identifiers[f.GoStruct]; taken {
 			r.Add(cmp.Or(s.GoName.Pos, s.Name.Pos), "the Go name %s, of this field's struct, would collide with %s: "+
@@ -112,5 +113,5 @@ func (n packageNames) claim(r *resolver) {
 		} else if f.GoStruct != "" {
 			n.identifiers[f.GoStruct] = fmt.Sprintf("that of the field %q (%s)", f.Path, s.Name.Where())
 		}
-	})
+	}
 }

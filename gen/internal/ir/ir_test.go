@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 func fileSystem(files map[string]string) fstest.MapFS {
@@ -45,11 +46,11 @@ func TestDefaults(t *testing.T) {
 	equal(t, "names", []string{m.GoName, m.FileStem, m.Fields[0].GoName}, []string{"AisDma", "ais_dma", "ShipID"})
 	equal(t, "match", m.Match, []string{"ais_dma/**"})
 	equal(t, "from", m.Fields[0].From, []string{"ship id"})
-	equal(t, "on_fail", m.Fields[0].OnFail, Quarantine)
+	equal(t, "on_fail", m.Fields[0].OnFail, declared.Quarantine)
 	equal(t, "silver", m.Silver, Silver{Table: "ais_dma", Compression: "snappy", Format: "parquet", Mode: "append"})
-	equal(t, "checks", m.Checks, []Check{{Kind: MaxRejectedPercent, Percent: 50, OnFail: Fail}})
+	equal(t, "checks", m.Checks, []declared.Check{{Kind: declared.MaxRejectedPercent, Percent: 50, OnFail: declared.Fail}})
 	equal(t, "source", m.Source,
-		Source{UnknownColumns: "ignore", MissingColumns: "fail", OnRedelivery: "fail", AfterLoad: "archive"})
+		declared.Source{UnknownColumns: "ignore", MissingColumns: "fail", OnRedelivery: "fail", AfterLoad: "archive"})
 }
 
 const everything = `
@@ -101,44 +102,14 @@ func TestResolve(t *testing.T) {
 	equal(t, "an empty default", note.Default.Value.Strings, []string{""})
 	equal(t, "type", lines.Type.String(), "map<string,list<struct<price:decimal(10,2),tags:list<string>>>>")
 	equal(t, "members", []string{lines.GoStruct, lines.Fields[0].Path}, []string{"OrdersLines", "lines.price"})
-	equal(t, "on_fail", []Action{lines.Fields[0].OnFail, lines.Fields[1].OnFail}, []Action{Drop, Warn})
-	equal(t, "function", m.Functions[0].Package+" "+m.Functions[0].GoName, "example.com/app/v2/clean URL")
-	equal(t, "checks", m.Checks, []Check{
-		{Kind: MinRows, Rows: 1, OnFail: Warn},
-		{Kind: MaxRejectedPercent, Percent: 2.5, OnFail: Warn},
-		{Kind: Fresh, Fields: []string{"at"}, MaxAge: 36 * time.Hour, OnFail: Fail},
-		{Kind: Unique, Fields: []string{"double"}, OnFail: Drop},
+	equal(t, "on_fail", []declared.Action{lines.Fields[0].OnFail, lines.Fields[1].OnFail}, []declared.Action{declared.Drop, declared.Warn})
+	equal(t, "function", m.Functions[0].Package+" "+m.Functions[0].Func, "example.com/app/v2/clean URL")
+	equal(t, "checks", m.Checks, []declared.Check{
+		{Kind: declared.MinRows, Rows: 1, OnFail: declared.Warn},
+		{Kind: declared.MaxRejectedPercent, Percent: 2.5, OnFail: declared.Warn},
+		{Kind: declared.Fresh, Fields: []string{"at"}, MaxAge: 36 * time.Hour, OnFail: declared.Fail},
+		{Kind: declared.Unique, Fields: []string{"double"}, OnFail: declared.Drop},
 	})
-}
-
-func TestFingerprint(t *testing.T) {
-	original := loadOne(t, everything).Fingerprint
-	edited := func(edit [2]string) string {
-		if !strings.Contains(everything, edit[0]) {
-			t.Fatalf("the model has no %q", edit[0])
-		}
-		return loadOne(t, strings.Replace(everything, edit[0], edit[1], 1)).Fingerprint
-	}
-	for _, edit := range [][2]string{
-		{"What was sold.", "Sales. # a comment"}, {"group: shop", "go_name: Sale"}, {"double + 1", "double+1 /* one */"},
-		{"{name: at,", `{description: When., "name": 'at',`}, {"{name: few,", "{name: few, description: Why.,"},
-		{"where: clean(note) <>", "where: |\n  clean( note ) -- cleaned\n  <>"}, {"max: 99.5", "max: 99.5, on_fail: drop"},
-	} {
-		if edited(edit) != original {
-			t.Errorf("%q changes the fingerprint", edit[1])
-		}
-	}
-	for _, edit := range [][2]string{
-		{"double + 1", "double + 2"}, {"'a  b'", "'a b'"}, {"min: 010", "max: 12"}, {"default: 12", "default: 10"},
-		{"Europe/Oslo", "Europe/London"}, {"{a: b}", "{a: c}"}, {"max_length: 9", "max_length: 8"}, {".*", ".?"},
-		{"(10,2)", "(11,2)"}, {`split: ";"`, `split: ","`}, {"clean.URL", "clean.Host"}, {"nesting: 9", "nesting: 8"},
-		{"100, on_fail: warn", "100"}, {"1d12h", "1d"}, {"zstd", "gzip"}, {"orders*", "sales*"}, {", omit: true", ""},
-		{"{name: note,", "{name: note, from: x,"}, {"{name: note,", "{name: note, required: true,"}, {"10.0", "11"},
-	} {
-		if edited(edit) == original {
-			t.Errorf("%q leaves the fingerprint as it was", edit[1])
-		}
-	}
 }
 
 func TestExportedName(t *testing.T) {
@@ -180,4 +151,14 @@ func TestNestingLimitCoversSQLAndTypes(t *testing.T) {
 			t.Errorf("%.20s: with the limit raised: %v", field, err)
 		}
 	}
+}
+
+// A function that a later version adds must not take the place of the one that a model had to supply.
+func TestOwnFunctionComesBeforeABuiltInOne(t *testing.T) {
+	m := loadOne(t, `
+name: m
+functions: {upper: {go: example.com/app.Upper, args: [string, string], returns: bool}}
+fields: [{name: a, type: string}]
+where: upper(a, 'tr')`)
+	equal(t, "type", m.Where[0].Type().String(), "bool")
 }

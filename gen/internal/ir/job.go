@@ -114,11 +114,11 @@ func (r *resolver) goJob() {
 	default:
 		job.Run, job.Package, job.Func = run.Value, groups[1], groups[2]
 	}
-	walk(r.model.Fields, func(f *Field) {
+	for f := range Walk(r.model.Fields) {
 		if from := r.specs[f].From; from.IsSet() && !slices.Equal(from.Values(), []string{f.Name}) {
 			r.Add(from.Pos, "a Go job sets the fields of the model's own struct: remove from")
 		}
-	})
+	}
 }
 
 func (r *resolver) script() {
@@ -194,13 +194,4 @@ func (r *resolver) incremental(s spec.Incremental) {
 	case !slices.Contains(partitionBy.Values(), f.Name):
 		r.Add(partitionBy.Pos, "a window replaces whole partitions: add %q to partition_by", f.Name)
 	}
-}
-
-// digest leaves out the script, which the runtime digests as it finds it.
-func (j *Job) digest() []any {
-	parts := []any{"job", j.Engine, j.Run, j.Incremental, j.Column, j.Last, j.SelfUnloads, j.Replaces}
-	for _, input := range j.Inputs {
-		parts = append(parts, input.Alias, input.Table)
-	}
-	return parts
 }

@@ -8,13 +8,8 @@ import (
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
-
-// Reference is a check that each value of a field is in a column of another table. Only whole tables are held to it.
-type Reference struct {
-	Field, Table, Column string
-	OnFail               Action
-}
 
 // tables finds the models that feed a table, in order of name.
 type tables struct {
@@ -112,7 +107,7 @@ func (t tables) linkReference(r *resolver, check *spec.Check) {
 			names = append(names, g.Name)
 		}
 	}
-	onFail := action(check.OnFail, Fail)
+	onFail := action(check.OnFail, declared.Fail)
 	switch {
 	case f.Omit || f.Type.Kind.IsNested():
 		r.Add(s.Field.Pos, "references needs a flat field that is stored, which %q is not", f.Name)
@@ -121,10 +116,12 @@ func (t tables) linkReference(r *resolver, check *spec.Check) {
 	case target.Type.Kind != column.Void && !f.Type.Equal(target.Type) && (!f.Type.Kind.IsInteger() || !target.Type.Kind.IsInteger()):
 		r.Add(s.Column.Pos, "%q is of type %s, and %s.%s of type %s: give them one type", f.Name, f.Type, s.Table.Value,
 			target.Name, target.Type)
-	case onFail == Drop:
+	case onFail == declared.Drop:
 		r.Add(check.OnFail.Pos, "on_fail: drop is for unique alone: other checks take fail or warn")
 	default:
-		r.model.References = append(r.model.References, Reference{f.Name, feeders[0].model.Silver.Table, target.Name, onFail})
+		r.model.References = append(r.model.References, declared.Reference{
+			Field: f.Name, Table: feeders[0].model.Silver.Table, Column: target.Name, OnFail: onFail,
+		})
 	}
 }
 

@@ -4,10 +4,11 @@
 package ir
 
 import (
-	"time"
+	"iter"
 
 	"github.com/cupel-data/cupel/gen/internal/sqlexpr"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // Model is one resolved model.
@@ -27,10 +28,11 @@ type Model struct {
 
 	Match []string
 	// Stream is set for a model that reads no files, and so has no Match.
-	Stream *Stream
+	Stream *declared.Stream
 	// Once is set for a backfill, which takes only what its source holds when it is first read.
-	Once   bool
-	Source Source
+	Once bool
+	// Source always has its four policies.
+	Source declared.Source
 	// Fields are the top-level fields in the model's order, omitted ones included.
 	Fields []*Field
 	// Derived holds the Fields that have an Expr, each after those that it reads.
@@ -39,15 +41,15 @@ type Model struct {
 	Where []*Expr
 	Rules []Rule
 	// Checks always include a MaxRejectedPercent.
-	Checks    []Check
+	Checks    []declared.Check
 	Silver    Silver
-	Functions []Function
+	Functions []sqlexpr.Function
 	// QuarantineTable, if any, holds the rejected rows.
 	QuarantineTable string
 
 	// Job is nil unless the records come from other tables.
 	Job        *Job
-	References []Reference
+	References []declared.Reference
 }
 
 // Field is a top-level field, or a member of a struct.
@@ -97,9 +99,25 @@ type Field struct {
 	Enum    []Literal
 
 	// OnFail is the field's own or, for a member that declares none, its parent's.
-	OnFail Action
+	OnFail declared.Action
 	// Omit is set on top-level fields only.
 	Omit bool
+}
+
+// Walk yields the fields and, after each, its members at any depth.
+func Walk(fields []*Field) iter.Seq[*Field] {
+	return func(yield func(*Field) bool) {
+		for _, f := range fields {
+			if !yield(f) {
+				return
+			}
+			for member := range Walk(f.Fields) {
+				if !yield(member) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Leaf returns the field's type without the lists and maps around it.
@@ -113,9 +131,6 @@ func (f *Field) Leaf() column.Type {
 
 // AnchoredPattern returns Pattern made to match the whole value.
 func (f *Field) AnchoredPattern() string { return `^(?:` + f.Pattern + `)$` }
-
-// NeverNull reports whether a loaded record always has a value in this field, given that its parent has one.
-func (f *Field) NeverNull() bool { return f.Required }
 
 // Literal is a value written in a model.
 type Literal struct {
@@ -134,23 +149,6 @@ type Expr struct {
 	Reads []*Field
 }
 
-// Action is what happens to a record that violates a rule, or to a file that fails a check.
-type Action uint8
-
-// The actions, weakest first.
-const (
-	Nullify Action = iota
-	Warn
-	Drop
-	Quarantine
-	Fail
-)
-
-var actionNames = [...]string{Nullify: "nullify", Warn: "warn", Drop: "drop", Quarantine: "quarantine", Fail: "fail"}
-
-// String spells the action as a model does.
-func (a Action) String() string { return actionNames[a] }
-
 // Rule is a named condition on a whole record.
 type Rule struct {
 	Name        string
@@ -158,29 +156,7 @@ type Rule struct {
 	// Check is of type bool.
 	Check *Expr
 	// OnFail is never Nullify.
-	OnFail Action
-}
-
-// CheckKind is the test that a Check makes.
-type CheckKind uint8
-
-// The checks.
-const (
-	MinRows CheckKind = iota
-	MaxRows
-	MaxRejectedPercent
-	Unique
-	Fresh
-)
-
-// Check judges a whole file.
-type Check struct {
-	Kind    CheckKind
-	Rows    int64         // MinRows and MaxRows
-	Percent float64       // MaxRejectedPercent
-	Fields  []string      // the key of Unique, or the one stored field of Fresh
-	MaxAge  time.Duration // Fresh
-	OnFail  Action        // Fail or Warn; for Unique also Drop
+	OnFail declared.Action
 }
 
 // Silver says where and how rows are stored.
@@ -193,50 +169,6 @@ type Silver struct {
 	Properties  map[string]string
 	// ReplaceOtherSources lets replace_partitions wipe rows that came from another path.
 	ReplaceOtherSources bool
-	Merge               Merge
-}
-
-// Function is a user's Go function that SQL may call.
-type Function struct {
-	Name string
-	// Package is the import path, and GoName the exported function in it.
-	Package, GoName string
-	Args            []column.Type
-	Returns         column.Type
-}
-
-// Source mirrors impl.Source, which the generator cannot import. The four policies are always set; any other zero
-// value means that the key is undeclared.
-type Source struct {
-	Format     string
-	Delimiter  string
-	Quote      string
-	Escape     string
-	Comment    string
-	SingleLine bool
-	Header     string
-	Columns    []string
-	SkipRows   int
-	Encoding   string
-	Decimal    string
-	Thousands  string
-	Nulls      []string
-	Trim       bool
-	Records    string
-
-	UnknownColumns string
-	MissingColumns string
-	OnRedelivery   string
-	AfterLoad      string
-
-	Limits Limits
-}
-
-// Limits mirrors impl.Limits. Zero means the default.
-type Limits struct {
-	RecordBytes    int
-	Columns        int
-	Nesting        int
-	ArchiveMembers int
-	Expansion      int
+	// Merge has Keys exactly when that is the Mode.
+	Merge declared.Merge
 }

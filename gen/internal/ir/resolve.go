@@ -8,6 +8,7 @@ import (
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
 	"github.com/cupel-data/cupel/internal/glob"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // resolver builds one Model. It goes on after a mistake, and stays silent about what follows from that mistake.
@@ -129,9 +130,11 @@ func (r *resolver) match() {
 func (r *resolver) doubt(name string) { r.doubtful = append(r.doubtful, strings.ToLower(name)) }
 
 // action reads an on_fail that the parser has accepted.
-func action(text spec.Text, otherwise Action) Action {
-	if !text.IsSet() {
-		return otherwise
+func action(text spec.Text, otherwise declared.Action) declared.Action {
+	for a := declared.Nullify; a <= declared.Fail; a++ {
+		if a.String() == text.Value {
+			return a
+		}
 	}
-	return Action(slices.Index(actionNames[:], text.Value))
+	return otherwise
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
 	"github.com/cupel-data/cupel/internal/source/charset/catalog"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // none is how a model switches off a mark that files would otherwise be searched for.
@@ -16,7 +17,7 @@ const none = "none"
 
 func (r *resolver) source() {
 	s := &r.spec.Source
-	r.model.Source = Source{
+	r.model.Source = declared.Source{
 		Format: s.Format.Value, Delimiter: r.delimiter(s.Delimiter), Quote: r.mark("quote", s.Quote, none),
 		Escape: r.mark("escape", s.Escape, none), Comment: s.Comment.Value,
 		SingleLine: s.Multiline.IsSet() && !s.Multiline.Value,
@@ -29,7 +30,7 @@ func (r *resolver) source() {
 		OnRedelivery:   cmp.Or(s.OnRedelivery.Value, "fail"),
 		AfterLoad:      cmp.Or(s.AfterLoad.Value, "archive"),
 
-		Limits: Limits{
+		Limits: declared.Limits{
 			RecordBytes: r.limit("record_bytes", s.Limits.RecordBytes), Columns: r.limit("columns", s.Limits.Columns),
 			Nesting: r.limit("nesting", s.Limits.Nesting), Expansion: r.limit("expansion", s.Limits.Expansion),
 			ArchiveMembers: r.limit("archive_members", s.Limits.ArchiveMembers),

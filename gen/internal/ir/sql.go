@@ -10,11 +10,13 @@ import (
 	"github.com/cupel-data/cupel/gen/internal/spec"
 	"github.com/cupel-data/cupel/gen/internal/sqlexpr"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // sql compiles the model's derived fields, filters and rules.
 func (r *resolver) sql() {
-	scope := sqlexpr.Scope{Nesting: r.limits.Nesting, Functions: r.functions(), Messages: r.model.ReadsMessages()}
+	r.functions()
+	scope := sqlexpr.Scope{Nesting: r.limits.Nesting, Functions: r.model.Functions, Messages: r.model.ReadsMessages()}
 	for _, f := range r.model.Fields {
 		scope.Fields = append(scope.Fields, sqlexpr.Field{Name: f.Name, Type: f.Type})
 	}
@@ -197,7 +199,7 @@ func (r *resolver) rules(scope sqlexpr.Scope) {
 		}
 		r.model.Rules = append(r.model.Rules, Rule{
 			Name: name, Description: strings.TrimSpace(s.Description.Value),
-			Check: r.predicate("a rule's check", s.Check, scope), OnFail: action(s.OnFail, Quarantine),
+			Check: r.predicate("a rule's check", s.Check, scope), OnFail: action(s.OnFail, declared.Quarantine),
 		})
 	}
 }
@@ -205,11 +207,10 @@ func (r *resolver) rules(scope sqlexpr.Scope) {
 // goFunction splits example.com/app/clean.URL into an import path and a name.
 var goFunction = regexp.MustCompile(`^((?:\w[\w.~+-]*/)*\w[\w.~+-]*)\.([^./]+)$`)
 
-func (r *resolver) functions() (callable []sqlexpr.Function) {
+func (r *resolver) functions() {
 	lines := map[string]int{}
 	for _, s := range r.spec.Functions {
 		f, ok := r.function(s)
-		inSQL := sqlexpr.Function{Name: f.Name, Package: f.Package, Func: f.GoName, Args: f.Args, Returns: f.Returns}
 		folded := strings.ToLower(f.Name)
 		if lines[folded] > 0 {
 			r.Add(s.Name.Pos, "SQL ignores case, so %q is also the function on line %d", f.Name, lines[folded])
@@ -218,17 +219,16 @@ func (r *resolver) functions() (callable []sqlexpr.Function) {
 		lines[folded] = s.Name.Line
 		if !ok {
 			r.doubt(f.Name)
-		} else if err := inSQL.Check(); err != nil {
+		} else if err := f.Check(); err != nil {
 			r.Add(s.Name.Pos, "%v", err)
 			r.doubt(f.Name)
 		} else {
-			r.model.Functions, callable = append(r.model.Functions, f), append(callable, inSQL)
+			r.model.Functions = append(r.model.Functions, f)
 		}
 	}
-	return callable
 }
 
-func (r *resolver) function(s *spec.Function) (f Function, ok bool) {
+func (r *resolver) function(s *spec.Function) (f sqlexpr.Function, ok bool) {
 	before := len(*r.Diagnostics)
 	f.Name = s.Name.Value
 	groups := goFunction.FindStringSubmatch(s.Go.Value)
@@ -239,7 +239,7 @@ func (r *resolver) function(s *spec.Function) (f Function, ok bool) {
 	case !token.IsExported(groups[2]):
 		r.Add(s.Go.Pos, "the Go function %s must be exported, so that generated code can call it", groups[2])
 	default:
-		f.Package, f.GoName = groups[1], groups[2]
+		f.Package, f.Func = groups[1], groups[2]
 	}
 	flatType := func(text spec.Text) column.Type {
 		t, err := parseType(text.Value, r.limits.Nesting)

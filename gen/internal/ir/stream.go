@@ -7,46 +7,13 @@ import (
 	"strings"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
-
-// Stream mirrors impl.Stream. Exactly one of Kafka and Delta is set; an event hub is a Kafka.
-type Stream struct {
-	Kafka      *Kafka
-	Delta      *DeltaSource
-	MaxRecords int
-}
-
-// Kafka mirrors impl.Kafka.
-type Kafka struct {
-	EventHub                      bool
-	Brokers                       []string
-	Topic                         string
-	SASL, User, PasswordEnv       string
-	TLS                           bool
-	CAFile, CertFile, KeyFile     string
-	Start, Tombstones, OnDataLoss string
-}
-
-// DeltaSource mirrors impl.DeltaSource.
-type DeltaSource struct{ Table, Location, OnChange string }
 
 const defaultMaxRecords = 1_000_000
 
 // ReadsMessages reports whether the model's records are messages, each with a _metadata of its own.
 func (m *Model) ReadsMessages() bool { return m.Stream != nil && m.Stream.Kafka != nil }
-
-// String names the source as a manifest does.
-func (s *Stream) String() string {
-	switch {
-	case s == nil:
-		return ""
-	case s.Delta != nil:
-		return "delta:" + s.Delta.Table + s.Delta.Location
-	case s.Kafka.EventHub:
-		return "eventhub:" + s.Kafka.Topic
-	}
-	return "kafka:" + s.Kafka.Topic
-}
 
 // stream resolves the stream section. It comes after the source and the table's mode, which it restricts.
 func (r *resolver) stream() {
@@ -60,7 +27,7 @@ func (r *resolver) stream() {
 	if r.spec.Match.IsSet() {
 		r.Add(r.spec.Match.Pos, "a model reads files or a stream, not both: for both, let two models feed one table")
 	}
-	stream := &Stream{MaxRecords: cmp.Or(r.smallCount("max_records", s.MaxRecords), defaultMaxRecords)}
+	stream := &declared.Stream{MaxRecords: cmp.Or(r.smallCount("max_records", s.MaxRecords), defaultMaxRecords)}
 	if s.MaxRecords.IsSet() && s.MaxRecords.Value == 0 {
 		r.Add(s.MaxRecords.Pos, "max_records must be at least 1")
 	}
@@ -89,7 +56,7 @@ func (r *resolver) stream() {
 	}
 }
 
-func (r *resolver) kafka(s *spec.Kafka) *Kafka {
+func (r *resolver) kafka(s *spec.Kafka) *declared.Kafka {
 	k := r.consumer(&s.Consumer)
 	k.Topic, k.SASL, k.User = r.topic("topic", s.Topic), s.SASL.Value, r.setting("user", s.User)
 	k.PasswordEnv = r.variable("password_env", s.PasswordEnv)
@@ -113,7 +80,7 @@ func (r *resolver) kafka(s *spec.Kafka) *Kafka {
 	return k
 }
 
-func (r *resolver) eventHub(s *spec.EventHub) *Kafka {
+func (r *resolver) eventHub(s *spec.EventHub) *declared.Kafka {
 	k := r.consumer(&s.Consumer)
 	k.EventHub, k.Topic = true, r.topic("name", s.Name)
 	k.TLS, k.SASL, k.User = true, "plain", "$ConnectionString"
@@ -127,8 +94,8 @@ func (r *resolver) eventHub(s *spec.EventHub) *Kafka {
 	return k
 }
 
-func (r *resolver) consumer(s *spec.Consumer) *Kafka {
-	return &Kafka{
+func (r *resolver) consumer(s *spec.Consumer) *declared.Kafka {
+	return &declared.Kafka{
 		CAFile: r.setting("ca_file", s.CAFile), Start: cmp.Or(s.Start.Value, "earliest"),
 		Tombstones: cmp.Or(s.Tombstones.Value, "skip"), OnDataLoss: cmp.Or(s.OnDataLoss.Value, "fail"),
 	}
@@ -181,8 +148,8 @@ func (r *resolver) topic(key string, text spec.Text) string {
 	return value
 }
 
-func (r *resolver) deltaSource(s *spec.DeltaSource) *DeltaSource {
-	d := &DeltaSource{Location: r.setting("location", s.Location), OnChange: cmp.Or(s.OnChange.Value, "fail")}
+func (r *resolver) deltaSource(s *spec.DeltaSource) *declared.DeltaSource {
+	d := &declared.DeltaSource{Location: r.setting("location", s.Location), OnChange: cmp.Or(s.OnChange.Value, "fail")}
 	if r.pathSegment("a table's name", s.Table) {
 		d.Table = s.Table.Value
 	}

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
 // Type spells a type as a model does: a struct's members have a key of their own.
@@ -25,7 +25,7 @@ func Type(t column.Type) string {
 }
 
 // Source returns a line for each key that does not have its default.
-func Source(s ir.Source) []string {
+func Source(s declared.Source) []string {
 	unless := func(value, usual string) string {
 		if value == usual {
 			return ""

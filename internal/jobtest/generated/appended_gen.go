@@ -52,7 +52,7 @@ var appendedSchema = sync.OnceValue(func() *arrow.Schema {
 
 var appendedModel = impl.Model{
 	Name:        "appended",
-	Fingerprint: "e25cb90d15f74226",
+	Fingerprint: "4bb3d34102ae96be",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -52,7 +52,7 @@ var byHandSchema = sync.OnceValue(func() *arrow.Schema {
 
 var byHandModel = impl.Model{
 	Name:        "by_hand",
-	Fingerprint: "653ae0469f91af46",
+	Fingerprint: "a2379746efbc53df",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

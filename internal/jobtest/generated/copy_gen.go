@@ -106,7 +106,7 @@ var copySchema = sync.OnceValue(func() *arrow.Schema {
 var copyModel = impl.Model{
 	Name:        "copy",
 	Group:       "types",
-	Fingerprint: "65e343a317ada182",
+	Fingerprint: "3a8c014036d23ac7",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -62,7 +62,7 @@ var halvesSchema = sync.OnceValue(func() *arrow.Schema {
 var halvesModel = impl.Model{
 	Name:        "halves",
 	Group:       "chain",
-	Fingerprint: "73d03d8cc1fd9448",
+	Fingerprint: "03db54a07e6d7284",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

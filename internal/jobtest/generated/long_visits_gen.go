@@ -55,7 +55,7 @@ var longVisitsSchema = sync.OnceValue(func() *arrow.Schema {
 var longVisitsModel = impl.Model{
 	Name:        "long_visits",
 	Group:       "audit",
-	Fingerprint: "f108de4a3645fbfa",
+	Fingerprint: "412f3ba7b2ff5a44",
 	Match:       []string{"long_visits/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -51,7 +51,7 @@ var regionsSchema = sync.OnceValue(func() *arrow.Schema {
 var regionsModel = impl.Model{
 	Name:        "regions",
 	Group:       "audit",
-	Fingerprint: "4f9dcef2784f0c43",
+	Fingerprint: "c3fb2d85ad5064e0",
 	Match:       []string{"regions/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

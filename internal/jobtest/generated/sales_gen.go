@@ -54,7 +54,7 @@ var salesSchema = sync.OnceValue(func() *arrow.Schema {
 
 var salesModel = impl.Model{
 	Name:        "sales",
-	Fingerprint: "86e27a2ee1b6b298",
+	Fingerprint: "e7a10f790400505e",
 	Match:       []string{"sales/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -97,7 +97,7 @@ var thingsSchema = sync.OnceValue(func() *arrow.Schema {
 var thingsModel = impl.Model{
 	Name:        "things",
 	Group:       "types",
-	Fingerprint: "205302986f9d12ac",
+	Fingerprint: "9c60852bf5fb2d7e",
 	Match:       []string{"things/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

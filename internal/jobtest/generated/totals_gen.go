@@ -53,7 +53,7 @@ var totalsSchema = sync.OnceValue(func() *arrow.Schema {
 var totalsModel = impl.Model{
 	Name:        "totals",
 	Group:       "chain",
-	Fingerprint: "548a4242f5bd8f61",
+	Fingerprint: "5425b6c64a7e5555",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -59,7 +59,7 @@ var visitsSchema = sync.OnceValue(func() *arrow.Schema {
 var visitsModel = impl.Model{
 	Name:        "visits",
 	Group:       "audit",
-	Fingerprint: "597622c2785e7655",
+	Fingerprint: "4602f079c4a24394",
 	Match:       []string{"visits/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

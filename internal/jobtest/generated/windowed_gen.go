@@ -52,7 +52,7 @@ var windowedSchema = sync.OnceValue(func() *arrow.Schema {
 
 var windowedModel = impl.Model{
 	Name:        "windowed",
-	Fingerprint: "84b06a37e60a959c",
+	Fingerprint: "bcb7c471172e2f0e",
 	Source: impl.Source{
 		UnknownColumns: "warn",
 		MissingColumns: "fail",

@@ -70,7 +70,7 @@ var changesSchema = sync.OnceValue(func() *arrow.Schema {
 var changesModel = impl.Model{
 	Name:        "changes",
 	Description: "Change events. Tests give it every other way of merging.",
-	Fingerprint: "039c749e20180511",
+	Fingerprint: "fc615a5e484a9d94",
 	Match:       []string{"changes/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -56,7 +56,7 @@ var eventsSchema = sync.OnceValue(func() *arrow.Schema {
 
 var eventsModel = impl.Model{
 	Name:        "events",
-	Fingerprint: "418c1d46575861b5",
+	Fingerprint: "49fe7e084865845d",
 	Match:       []string{"events/{site}/*"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

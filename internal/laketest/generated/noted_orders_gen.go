@@ -59,7 +59,7 @@ var notedOrdersSchema = sync.OnceValue(func() *arrow.Schema {
 var notedOrdersModel = impl.Model{
 	Name:        "noted_orders",
 	Description: "Orders with one more nullable column.",
-	Fingerprint: "061fb9dacf7547eb",
+	Fingerprint: "9c54f52a019f7c74",
 	Match:       []string{"noted_orders/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -55,7 +55,7 @@ var ordersSchema = sync.OnceValue(func() *arrow.Schema {
 var ordersModel = impl.Model{
 	Name:        "orders",
 	Group:       "sales",
-	Fingerprint: "a88c7e050df1d49e",
+	Fingerprint: "f366d88de9613804",
 	Match:       []string{"orders/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -57,7 +57,7 @@ var pricedOrdersSchema = sync.OnceValue(func() *arrow.Schema {
 var pricedOrdersModel = impl.Model{
 	Name:        "priced_orders",
 	Description: "Orders that the table of orders must refuse, when a test points them at it.",
-	Fingerprint: "20e813b1dd4796de",
+	Fingerprint: "ee92044bdf2eef48",
 	Match:       []string{"priced_orders/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -58,7 +58,7 @@ var refundsModel = impl.Model{
 	Name:        "refunds",
 	Description: "Orders whose amounts may be negative. Tests also use it as the mended form of that model.",
 	Group:       "sales",
-	Fingerprint: "791feab6458309a1",
+	Fingerprint: "4a53ac496d374123",
 	Match:       []string{"refunds/**", "**/*.refund.csv"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -67,7 +67,7 @@ var actionsSchema = sync.OnceValue(func() *arrow.Schema {
 
 var actionsModel = impl.Model{
 	Name:        "actions",
-	Fingerprint: "54fbe6716d378fd9",
+	Fingerprint: "c93e8dc3ef363dd4",
 	Match:       []string{"actions/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

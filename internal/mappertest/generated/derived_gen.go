@@ -67,7 +67,7 @@ var derivedSchema = sync.OnceValue(func() *arrow.Schema {
 
 var derivedModel = impl.Model{
 	Name:        "derived",
-	Fingerprint: "ce816ed40697ea16",
+	Fingerprint: "4c175ae223a912cd",
 	Match:       []string{"{region}/*"},
 	Source: impl.Source{
 		UnknownColumns: "rescue",

@@ -78,7 +78,7 @@ var limitsSchema = sync.OnceValue(func() *arrow.Schema {
 
 var limitsModel = impl.Model{
 	Name:        "limits",
-	Fingerprint: "a3335a41dc3f8d07",
+	Fingerprint: "e0eafc7b76a0cf35",
 	Match:       []string{"limits/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

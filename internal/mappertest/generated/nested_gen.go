@@ -101,7 +101,7 @@ var nestedSchema = sync.OnceValue(func() *arrow.Schema {
 
 var nestedModel = impl.Model{
 	Name:        "nested",
-	Fingerprint: "6acb14a2d2c9b3a9",
+	Fingerprint: "0dfdf016f33245dd",
 	Match:       []string{"nested/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

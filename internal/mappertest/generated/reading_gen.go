@@ -76,7 +76,7 @@ var readingSchema = sync.OnceValue(func() *arrow.Schema {
 
 var readingModel = impl.Model{
 	Name:        "reading",
-	Fingerprint: "d7fc7f34101cb7e5",
+	Fingerprint: "8bab2a84f0e963bc",
 	Match:       []string{"reading/**"},
 	Source: impl.Source{
 		Nulls:          []string{"-"},

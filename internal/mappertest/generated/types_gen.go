@@ -79,7 +79,7 @@ var typesSchema = sync.OnceValue(func() *arrow.Schema {
 var typesModel = impl.Model{
 	Name:        "types",
 	Description: "Every flat type, with \"quotes\", `backquotes`, */ and\n+build ignore",
-	Fingerprint: "249e5853c2b3f9a9",
+	Fingerprint: "26de66806a4d55fd",
 	Match:       []string{"types/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -54,7 +54,7 @@ var bigSchema = sync.OnceValue(func() *arrow.Schema {
 
 var bigModel = impl.Model{
 	Name:        "big",
-	Fingerprint: "8eb7264d665aae26",
+	Fingerprint: "e84e8b15dd0d1d43",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "clean", OnChange: "reread"},
 		MaxRecords: 1000000,

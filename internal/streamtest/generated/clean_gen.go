@@ -54,7 +54,7 @@ var cleanSchema = sync.OnceValue(func() *arrow.Schema {
 
 var cleanModel = impl.Model{
 	Name:        "clean",
-	Fingerprint: "f7772895f2c2af7e",
+	Fingerprint: "48622aaa6407416b",
 	Stream: &impl.Stream{
 		Delta:      &impl.DeltaSource{Table: "raw", OnChange: "fail"},
 		MaxRecords: 1000000,

@@ -55,7 +55,7 @@ var envelopesSchema = sync.OnceValue(func() *arrow.Schema {
 
 var envelopesModel = impl.Model{
 	Name:        "envelopes",
-	Fingerprint: "bb76ab04304c188f",
+	Fingerprint: "b4f5ffdf43bc33ac",
 	Stream: &impl.Stream{
 		Kafka: &impl.Kafka{
 			Client:     kafka.Client(),

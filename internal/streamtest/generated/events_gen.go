@@ -65,7 +65,7 @@ var eventsSchema = sync.OnceValue(func() *arrow.Schema {
 var eventsModel = impl.Model{
 	Name:        "events",
 	Group:       "topics",
-	Fingerprint: "75af895283044dbf",
+	Fingerprint: "cf4591179e8f7be1",
 	Stream: &impl.Stream{
 		Kafka: &impl.Kafka{
 			Client:     kafka.Client(),

@@ -64,7 +64,7 @@ var hubEventsSchema = sync.OnceValue(func() *arrow.Schema {
 
 var hubEventsModel = impl.Model{
 	Name:        "hub_events",
-	Fingerprint: "c792efdcf5756475",
+	Fingerprint: "5334baefd0a26c37",
 	Stream: &impl.Stream{
 		Kafka: &impl.Kafka{
 			Client:      kafka.Client(),

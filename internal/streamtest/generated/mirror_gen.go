@@ -57,7 +57,7 @@ var mirrorSchema = sync.OnceValue(func() *arrow.Schema {
 
 var mirrorModel = impl.Model{
 	Name:        "mirror",
-	Fingerprint: "084c9953d0798892",
+	Fingerprint: "f8b4a6e2c3a49b7e",
 	Stream: &impl.Stream{
 		Kafka: &impl.Kafka{
 			Client:     kafka.Client(),

@@ -54,7 +54,7 @@ var rawSchema = sync.OnceValue(func() *arrow.Schema {
 
 var rawModel = impl.Model{
 	Name:        "raw",
-	Fingerprint: "5a0ceb42e83af900",
+	Fingerprint: "7c4c749a65b41c6a",
 	Match:       []string{"raw/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -43,11 +43,11 @@ type Function struct {
 	Returns column.Type
 }
 
-// Check reports why SQL could not call f: its name is taken or cannot be spelled, or a type cannot be passed.
+// Check reports why SQL could not call f: its name cannot be spelled as a call, or a type cannot be passed.
 func (f Function) Check() error {
 	name := strings.ToLower(f.Name)
-	if _, taken := byName[name]; taken || name == "cast" || name == "try_cast" || name == "extract" {
-		return fmt.Errorf("%s is a function of SQL already: choose another name", f.Name)
+	if name == "cast" || name == "try_cast" || name == "extract" {
+		return fmt.Errorf("%s is part of the grammar of SQL: choose another name", f.Name)
 	}
 	if !syntax.IsWord(name) {
 		return fmt.Errorf("SQL cannot call %q: a function's name is letters, digits and underscores, and no keyword", f.Name)
@@ -60,6 +60,8 @@ func (f Function) Check() error {
 	return nil
 }
 
+// findFunction prefers the model's own, so that a function which is added to the Table breaks no model that had to
+// supply it.
 func (c *checker) findFunction(name string) (Entry, bool) {
 	for _, f := range c.scope.Functions {
 		if strings.ToLower(f.Name) == name && f.Check() == nil {

@@ -52,7 +52,7 @@ var bigIntSchema = sync.OnceValue(func() *arrow.Schema {
 
 var bigIntModel = impl.Model{
 	Name:        "big_int",
-	Fingerprint: "af26831f879aefc7",
+	Fingerprint: "949985c4230e8dc6",
 	Match:       []string{"big_int/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

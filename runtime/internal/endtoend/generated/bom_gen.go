@@ -52,7 +52,7 @@ var bomSchema = sync.OnceValue(func() *arrow.Schema {
 
 var bomModel = impl.Model{
 	Name:        "bom",
-	Fingerprint: "536207673657c1a0",
+	Fingerprint: "4ead64d0cda5a23c",
 	Match:       []string{"bom/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -56,7 +56,7 @@ var countriesSchema = sync.OnceValue(func() *arrow.Schema {
 
 var countriesModel = impl.Model{
 	Name:        "countries",
-	Fingerprint: "b58606bb5d4057b3",
+	Fingerprint: "40eb75ebbc194359",
 	Match:       []string{"countries/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

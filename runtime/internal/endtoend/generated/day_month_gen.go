@@ -53,7 +53,7 @@ var dayMonthSchema = sync.OnceValue(func() *arrow.Schema {
 
 var dayMonthModel = impl.Model{
 	Name:        "day_month",
-	Fingerprint: "5292abfacb5897b4",
+	Fingerprint: "80a17f21ff24401c",
 	Match:       []string{"day_month/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

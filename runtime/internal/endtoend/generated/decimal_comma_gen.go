@@ -52,7 +52,7 @@ var decimalCommaSchema = sync.OnceValue(func() *arrow.Schema {
 
 var decimalCommaModel = impl.Model{
 	Name:        "decimal_comma",
-	Fingerprint: "cd4724129266128a",
+	Fingerprint: "8573787845e44b3a",
 	Match:       []string{"decimal_comma/**"},
 	Source: impl.Source{
 		Delimiter:      ";",

@@ -53,7 +53,7 @@ var dstSchema = sync.OnceValue(func() *arrow.Schema {
 
 var dstModel = impl.Model{
 	Name:        "dst",
-	Fingerprint: "4e8f6648140f31a4",
+	Fingerprint: "bb9b8851b4911412",
 	Match:       []string{"dst/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -65,7 +65,7 @@ var flatSchema = sync.OnceValue(func() *arrow.Schema {
 
 var flatModel = impl.Model{
 	Name:        "flat",
-	Fingerprint: "f916d409c472fc71",
+	Fingerprint: "5672e3e5efe865dc",
 	Match:       []string{"flat/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -52,7 +52,7 @@ var hivePartitionSchema = sync.OnceValue(func() *arrow.Schema {
 
 var hivePartitionModel = impl.Model{
 	Name:        "hive_partition",
-	Fingerprint: "1d944a411bf34038",
+	Fingerprint: "a7a207b88794c726",
 	Match:       []string{"hive_partition/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -52,7 +52,7 @@ var jsonlBadLineSchema = sync.OnceValue(func() *arrow.Schema {
 
 var jsonlBadLineModel = impl.Model{
 	Name:        "jsonl_bad_line",
-	Fingerprint: "6dcfa213de0badf4",
+	Fingerprint: "317081fc4b8ff9c3",
 	Match:       []string{"jsonl_bad_line/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -52,7 +52,7 @@ var lateFractionSchema = sync.OnceValue(func() *arrow.Schema {
 
 var lateFractionModel = impl.Model{
 	Name:        "late_fraction",
-	Fingerprint: "0ec91550898015a8",
+	Fingerprint: "8d82e40bf5693645",
 	Match:       []string{"late_fraction/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

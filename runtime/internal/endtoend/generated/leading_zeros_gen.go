@@ -52,7 +52,7 @@ var leadingZerosSchema = sync.OnceValue(func() *arrow.Schema {
 
 var leadingZerosModel = impl.Model{
 	Name:        "leading_zeros",
-	Fingerprint: "2e7e5d43f36da2e9",
+	Fingerprint: "ffc577f92a89e80d",
 	Match:       []string{"leading_zeros/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

@@ -52,7 +52,7 @@ var naCountrySchema = sync.OnceValue(func() *arrow.Schema {
 
 var naCountryModel = impl.Model{
 	Name:        "na_country",
-	Fingerprint: "e47786420526b30c",
+	Fingerprint: "bf1884aa43011a88",
 	Match:       []string{"na_country/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

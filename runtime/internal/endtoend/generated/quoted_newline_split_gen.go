@@ -52,7 +52,7 @@ var quotedNewlineSplitSchema = sync.OnceValue(func() *arrow.Schema {
 
 var quotedNewlineSplitModel = impl.Model{
 	Name:        "quoted_newline_split",
-	Fingerprint: "e376eb2677400340",
+	Fingerprint: "f5365964aea96842",
 	Match:       []string{"quoted_newline_split/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

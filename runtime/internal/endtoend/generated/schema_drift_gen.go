@@ -52,7 +52,7 @@ var schemaDriftSchema = sync.OnceValue(func() *arrow.Schema {
 
 var schemaDriftModel = impl.Model{
 	Name:        "schema_drift",
-	Fingerprint: "c8e8c3490e85e07c",
+	Fingerprint: "e8998209e2059dd4",
 	Match:       []string{"schema_drift/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

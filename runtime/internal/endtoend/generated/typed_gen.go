@@ -59,7 +59,7 @@ var typedSchema = sync.OnceValue(func() *arrow.Schema {
 
 var typedModel = impl.Model{
 	Name:        "typed",
-	Fingerprint: "140c20787741e26d",
+	Fingerprint: "08c7991b9d521b55",
 	Match:       []string{"typed/**"},
 	Source: impl.Source{
 		UnknownColumns: "ignore",

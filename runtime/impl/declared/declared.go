@@ -1,0 +1,63 @@
+// Package declared holds the sections of a model that pass from the generator to the runtime as they are. It is apart
+// from package impl, which reaches Arrow, so that both sides can have the one declaration. Generated code and the
+// runtime know these types by their names in impl.
+package declared
+
+import "time"
+
+// Action is what happens to a record that violates a rule, or to a file that fails a check. The strongest wins.
+type Action uint8
+
+// The actions, weakest first.
+const (
+	Nullify Action = iota
+	Warn
+	Drop
+	Quarantine
+	Fail
+)
+
+var actionNames = [...]string{Nullify: "nullify", Warn: "warn", Drop: "drop", Quarantine: "quarantine", Fail: "fail"}
+
+// String spells the action as a model does.
+func (a Action) String() string { return actionNames[a] }
+
+// CheckKind is the test that a Check makes.
+type CheckKind uint8
+
+// The checks.
+const (
+	MinRows CheckKind = iota
+	MaxRows
+	MaxRejectedPercent
+	Unique
+	Fresh
+)
+
+// Check judges a whole file. Every model has a MaxRejectedPercent.
+type Check struct {
+	Kind    CheckKind
+	Rows    int64         // MinRows and MaxRows
+	Percent float64       // MaxRejectedPercent
+	Fields  []string      // the key of Unique, or the one stored field of Fresh
+	MaxAge  time.Duration // Fresh
+	OnFail  Action
+}
+
+// Reference is a check that each value of a field is in a column of another table. Only whole tables are held to it.
+type Reference struct {
+	Field, Table, Column string
+	OnFail               Action
+}
+
+// Merge says how a model's records, as change events, are applied to its table. The fields of except_columns are
+// omitted ones, and those of Keys and SequenceBy are required.
+type Merge struct {
+	Keys, SequenceBy []string
+	SCDType          int
+	// Deletes and Truncates name the omitted fields that hold apply_as_deletes and apply_as_truncates, if any.
+	Deletes, Truncates string
+	IgnoreNullUpdates  bool
+	// TrackHistoryColumns is empty when all are tracked.
+	TrackHistoryColumns []string
+}

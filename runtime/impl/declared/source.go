@@ -1,0 +1,41 @@
+package declared
+
+// Source holds a model's source keys. A zero value means that the key is undeclared, and takes its default or is
+// settled on the file's evidence.
+type Source struct {
+	Format    string // csv, jsonl, json, parquet or arrow
+	Delimiter string
+	Quote     string // one character, or "none"
+	Escape    string
+	Comment   string
+	// SingleLine is `multiline: false`.
+	SingleLine bool
+	Header     string // "true", "false" or "auto"
+	Columns    []string
+	SkipRows   int
+	Encoding   string
+	Decimal    string
+	Thousands  string
+	// Nulls and Trim are folded into each field's conversion by the generator; a source needs them only to weigh
+	// evidence.
+	Nulls []string
+	Trim  bool
+	// Records is the dotted path to the array in a JSON document.
+	Records string
+
+	UnknownColumns string // ignore (default), warn, rescue or fail
+	MissingColumns string // fail (default), warn or ignore
+	OnRedelivery   string // fail (default), replace or append
+	AfterLoad      string // archive (default), delete or keep
+
+	Limits Limits
+}
+
+// Limits bound what a file may ask of the reader: the keys under source.limits. Zero means the default.
+type Limits struct {
+	RecordBytes    int // record_bytes: 16 MiB
+	Columns        int // columns: 16,384
+	Nesting        int // nesting: 256
+	ArchiveMembers int // archive_members: 100,000
+	Expansion      int // expansion: 500 to 1, after the first GiB
+}
