@@ -43,7 +43,7 @@ func layer(path string) int {
 		return anyLayer
 	case within(path, "/runtime/record"):
 		return 6
-	case within(path, "/runtime/impl"):
+	case within(path, "/runtime/impl", "/internal/impl"): // one layer, of which generated code names only the first part
 		return 5
 	case within(path, "/internal"):
 		return 4

@@ -99,33 +99,3 @@ func (d *MessageDecoder) UnknownKeys(visit func(name string, row int)) {
 		keys.UnknownKeys(visit)
 	}
 }
-
-// placeField is the column of an error file that says which message a record was.
-var placeField = impl.Field{Name: "source_file", Type: column.Type{Kind: column.String}, From: []string{"source_file"}}
-
-// decodeMessages is decode for the error files of a topic. It reads them as the model now says.
-func (s *Stored) decodeMessages(w *storedWorker) error {
-	topic := s.layouts[0].Topic
-	if w.messageDecoder == nil {
-		layout, err := MessageLayout(topic, s.request)
-		if err != nil {
-			return err
-		}
-		if w.messageDecoder, err = NewMessageDecoder(&layout, s.request); err != nil {
-			return err
-		}
-		w.layout = &layout
-	}
-	values, places := w.raw(), &w.inner.Columns[len(storedFields)]
-	w.messages = w.messages[:0]
-	for i := range values.Len() {
-		m, err := feed.ParseMessagePlace(places.Text(i))
-		if err != nil {
-			return err
-		}
-		m.Topic, m.Value = topic, values.Text(i)
-		w.messages = append(w.messages, m)
-	}
-	w.messageDecoder.Decode(&w.decoded, w.messages)
-	return nil
-}

@@ -87,7 +87,7 @@ func TestAZipIsOneDelivery(t *testing.T) {
 		Name string `parquet:"name"`
 	}
 	archive := zipOf(zip.Deflate,
-		"d/4.parquet", string(parquetOf(t, []person{{5, "Ed"}})),
+		"d/4.parquet", string(feedtest.Parquet(t, []person{{5, "Ed"}})),
 		"d/2.jsonl", `{"id":3,"name":"Cy"}`,
 		"d/", "", "__MACOSX/d/._1.csv", "\x00\x05\x16\x07", "README.txt", "Hello", "d/about.txt", "Ships, by name.",
 		"d/.DS_Store", "x", "d/empty.csv", "", "d/_committed_71", `{"added":[]}`, "d/_temporary/0/1.csv", "id,name\n1,Ann\n",

@@ -1,15 +1,13 @@
 package impl
 
 import (
-	"encoding/base64"
 	"regexp"
 	"slices"
 	"sort"
-	"strconv"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
 // ruleKind is one of the ways in which a field can be at fault.
@@ -148,35 +146,13 @@ func (c *Column) text(i int) (string, bool) {
 			return text, true
 		}
 	}
-	const longestNumber = 64
-	arena := c.batch.Env.Arena
-	room := arena.Room(longestNumber)
-	switch c.Type.Kind {
-	case column.String:
+	switch kind := c.Type.Kind; {
+	case kind == column.String:
 		return c.Strings[i], true
-	case column.Binary:
-		room = arena.Room(base64.StdEncoding.EncodedLen(len(c.Strings[i])))
-		room = base64.StdEncoding.AppendEncode(room, column.Lend(c.Strings[i]))
-	case column.Bool:
-		room = strconv.AppendBool(room, c.Bools[i])
-	case column.Int8, column.Int16, column.Int32:
-		room = strconv.AppendInt(room, int64(c.Int32s[i]), 10)
-	case column.Int64:
-		room = strconv.AppendInt(room, c.Int64s[i], 10)
-	case column.Float32:
-		room = scalar.AppendFloat(room, float64(c.Float32s[i]), 32)
-	case column.Float64:
-		room = scalar.AppendFloat(room, c.Float64s[i], 64)
-	case column.Decimal:
-		room = scalar.AppendDecimal(room, c.Decimals[i], c.Type.Scale)
-	case column.Date:
-		room = scalar.AppendDate(room, c.Int32s[i])
-	case column.Timestamp:
-		room = scalar.AppendTimestamp(room, c.Int64s[i])
-	case column.TimestampNTZ:
-		room = scalar.AppendTimestampNTZ(room, c.Int64s[i])
-	default:
+	case kind.IsNested():
 		return "", false
 	}
-	return arena.Keep(room), true
+	const longestNumber = 64
+	arena := c.batch.Env.Arena
+	return arena.Keep(convert.AppendText(arena.Room(longestNumber), c.Vector, i)), true
 }

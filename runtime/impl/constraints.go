@@ -7,6 +7,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -24,7 +25,7 @@ func (c *Column) Required() {
 
 // nextNull returns the first null from row i on, or -1.
 func (c *Column) nextNull(i int) int {
-	if ahead := bytes.IndexByte(column.Flags(c.Valid[i:]), 0); ahead >= 0 {
+	if ahead := bytes.IndexByte(nocopy.Flags(c.Valid[i:]), 0); ahead >= 0 {
 		return i + ahead
 	}
 	return -1

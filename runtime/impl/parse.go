@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
+	"github.com/cupel-data/cupel/internal/impl/jsoncells"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/convert"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // reader is what turns a column's cells into its values: a converter for a flat type, and otherwise a splitter.
@@ -18,7 +18,7 @@ type reader struct {
 }
 
 type splitter interface {
-	Split(*column.Cells) *jsontext.Parts
+	Split(*column.Cells) *jsoncells.Parts
 }
 
 // Parse reads a top-level column, and all that is nested in it, from the batch's records.
@@ -45,7 +45,7 @@ func (c *Column) parse(cells *column.Cells) {
 	}
 }
 
-func (c *Column) parseParts(parts *jsontext.Parts) {
+func (c *Column) parseParts(parts *jsoncells.Parts) {
 	c.Resize(len(parts.Valid))
 	copy(c.Valid, parts.Valid)
 	copy(c.Offsets, parts.Offsets)
@@ -82,14 +82,14 @@ func (c *Column) makeReader() (err error) {
 		Trim: f.Trim, Nulls: f.Nulls, Case: f.Case, Mapping: f.Mapping,
 		Formats: f.Formats, Timezone: f.Timezone, Ambiguous: f.Ambiguous,
 	}
-	var json *jsontext.Splitter
+	var json *jsoncells.Splitter
 	switch kind := c.Type.Kind; {
 	case kind == column.Struct:
-		json = jsontext.NewStructSplitter(sourceNames(f.Members))
+		json = jsoncells.NewStructSplitter(sourceNames(f.Members))
 	case kind == column.Map:
-		json = jsontext.NewMapSplitter()
+		json = jsoncells.NewMapSplitter()
 	case kind == column.List && f.Split == "":
-		json = jsontext.NewListSplitter()
+		json = jsoncells.NewListSplitter()
 	case kind == column.List:
 		c.reader.splitter, err = convert.NewSplitter(f.Split, options)
 		return err

@@ -7,15 +7,16 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/jsoncells"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/record"
 )
 
 // rawCutter is the source of a lone RawRecord. What would fail a whole file makes the record malformed.
 type rawCutter struct {
 	model   *Model
-	cutter  *jsontext.Cutter
+	cutter  *jsoncells.Cutter
 	records Records
 	text    []byte
 	members []column.Cells
@@ -28,7 +29,7 @@ type unknownColumn struct{ name, json string }
 func newRawCutter(model *Model) rawCutter {
 	r := rawCutter{
 		model:   model,
-		cutter:  jsontext.NewCutter(sourceNames(model.Fields)),
+		cutter:  jsoncells.NewCutter(sourceNames(model.Fields)),
 		members: make([]column.Cells, len(model.Fields)),
 		owned:   make([]column.Cells, len(model.Fields)),
 	}

@@ -6,9 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/colname"
+	"github.com/cupel-data/cupel/internal/impl/jsoncells"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // These bound the memory of a survey, and the size of the model.
@@ -153,7 +156,7 @@ func (s *survey) seeJSONScalar(n *node, value []byte) {
 	}
 	cell := &s.scratch
 	cell.Data, cell.Spans, cell.Forms = cell.Data[:0], cell.Spans[:0], cell.Forms[:0]
-	if !jsontext.AppendCell(cell, value, hint) {
+	if !jsoncells.AppendCell(cell, value, hint) {
 		n.parent.keepAsText(halfPair)
 	}
 	s.seeFlat(n, cell.Text(0), cell.Forms[0])
@@ -194,7 +197,7 @@ func (s *survey) seeStruct(n *node, text []byte, start int) (end int) {
 
 // memberOf finds or adds the member for a key, or returns nil when there is no room for it.
 func (s *survey) memberOf(n *node, key []byte) *node {
-	name := column.Borrow(key)
+	name := nocopy.String(key)
 	if strings.Contains(name, `\`) {
 		name = jsontext.KeyName(key)
 	}
@@ -208,8 +211,8 @@ func (s *survey) memberOf(n *node, key []byte) *node {
 		return nil
 	case n == s.root:
 		// The field of another file's column would take this key too.
-		folded := jsontext.Fold(name)
-		if at := slices.IndexFunc(s.columns, func(c *node) bool { return jsontext.Fold(c.names[0]) == folded }); at >= 0 {
+		folded := colname.Fold(name)
+		if at := slices.IndexFunc(s.columns, func(c *node) bool { return colname.Fold(c.names[0]) == folded }); at >= 0 {
 			n.alias(s.columns[at], name)
 			return s.columns[at]
 		}
@@ -239,7 +242,7 @@ func (s *survey) seeMap(n *node, text []byte, start int) (end int) {
 		} else if !whole {
 			n.keepAsText(halfPair)
 		}
-		n.keys[column.Borrow(key)] = struct{}{}
+		n.keys[nocopy.String(key)] = struct{}{}
 		w.Pos = s.seeJSON(entry, text, w.Start)
 	}
 	return w.Pos

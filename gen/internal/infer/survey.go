@@ -6,9 +6,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/colname"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -55,9 +56,9 @@ func (s *survey) addColumns(l *feed.Layout) {
 	earlier := s.columns[:len(s.columns):len(s.columns)]
 	for i, name := range l.Columns {
 		n := s.root.byName[name]
-		if folded := jsontext.Fold(name); n == nil && folded != "" {
+		if folded := colname.Fold(name); n == nil && folded != "" {
 			if at := slices.IndexFunc(earlier, func(c *node) bool {
-				return jsontext.Fold(c.names[0]) == folded &&
+				return colname.Fold(c.names[0]) == folded &&
 					!slices.ContainsFunc(c.names, func(own string) bool { return slices.Contains(l.Columns, own) })
 			}); at >= 0 {
 				n = earlier[at]

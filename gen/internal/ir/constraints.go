@@ -12,8 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/impl/convert"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/convert"
 )
 
 // constraints resolves the keys that judge a value, and the default, which must pass them.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/impl/convert"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/convert"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 

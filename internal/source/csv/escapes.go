@@ -3,7 +3,7 @@ package csv
 import (
 	"bytes"
 
-	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 )
 
 // settleEscape chooses between doubled quotes and a backslash, and finds out whether the escape also holds outside
@@ -43,7 +43,7 @@ func (s *sample) unquotedEscapes(r *reading) (pairs, lone int) {
 			for i := c.start; f.kind == sound && !c.quoted && i < c.end; i++ {
 				if n := p.escapeAt(s.text[:c.end], i); n > 0 {
 					pairs, i = pairs+1, i+n-1
-				} else if rest, found := bytes.CutPrefix(s.text[i:c.end], column.Lend(p.escape)); found &&
+				} else if rest, found := bytes.CutPrefix(s.text[i:c.end], nocopy.Bytes(p.escape)); found &&
 					!bytes.ContainsAny(rest[:min(1, len(rest))], controls) {
 					lone++
 				}

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/colname"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
-	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // headerSearch finds a table's header among the lines that people and programs put above it.
@@ -53,7 +53,7 @@ func newHeaderSearch(s *sample) *headerSearch {
 func (h *headerSearch) want(alternatives []string) {
 	names := slices.Clone(alternatives)
 	for _, name := range alternatives {
-		if folded := jsontext.Fold(name); folded != "" {
+		if folded := colname.Fold(name); folded != "" {
 			names = append(names, folded)
 		}
 	}
@@ -129,8 +129,8 @@ func (h *headerSearch) byNames(d dialect) (best *reading) {
 		clear(present)
 		for _, c := range p.cells {
 			// A whole line, under the wrong delimiter, is no name and not worth folding.
-			if name := column.Borrow(h.value(c)); len(name) <= 1<<10 {
-				present[name], present[jsontext.Fold(name)] = true, true
+			if name := nocopy.String(h.value(c)); len(name) <= 1<<10 {
+				present[name], present[colname.Fold(name)] = true, true
 			}
 		}
 		matched := 0

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/internal/source/feed"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 

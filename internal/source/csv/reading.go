@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
@@ -123,7 +124,7 @@ func (s *sample) oneColumn(readings []*reading) *reading {
 		for f := range s.records(p, r.body, firstRecords) {
 			if f.kind == wrongWidth {
 				bare++
-			} else if f.kind == sound && bytes.Contains(s.value(p.cells[0]), column.Lend(r.delimiter)) {
+			} else if f.kind == sound && bytes.Contains(s.value(p.cells[0]), nocopy.Bytes(r.delimiter)) {
 				quoted++
 			}
 		}
@@ -184,7 +185,7 @@ func (s *sample) kindsOf(r *reading) []column.Kind {
 // fitTypes counts the cells of numbers, dates and times that look the part in some locale, and those that do not.
 func (s *sample) fitTypes(cells []cell, kinds []column.Kind) (fits, misfits int) {
 	for i, c := range cells {
-		text := scalar.Trim(column.Borrow(s.value(c)))
+		text := scalar.Trim(nocopy.String(s.value(c)))
 		switch kind := kinds[i]; {
 		case !kind.IsNumeric() && !kind.IsTemporal():
 		case strings.ContainsAny(text, digits) && (kind.IsTemporal() || strings.Trim(text, digits+"+-.,' eE") == ""):

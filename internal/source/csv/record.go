@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 )
 
 // parser applies a dialect's rules to one record at a time.
@@ -76,7 +76,7 @@ func (p *parser) line(text []byte, start int) (f fault) {
 	// A file in which every row has the wrong width is refused nearly as fast as it could be read.
 	line := text[start:]
 	if p.width > 0 && p.escape == "" && (p.quote == "" || bytes.IndexByte(line, p.quote[0]) < 0) {
-		if count := bytes.Count(line, column.Lend(p.delimiter)) + 1; count != p.width {
+		if count := bytes.Count(line, nocopy.Bytes(p.delimiter)) + 1; count != p.width {
 			f = fault{wrongWidth, count}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
@@ -53,7 +54,7 @@ func (s *scanner) rejectRepeatedHeaders() (reordered bool) {
 		if span.Len == 0 || h.lengths[s.data[span.Start]]>>(span.Len%64)&1 == 0 {
 			continue
 		}
-		if _, named := slices.BinarySearch(h.sorted, column.Borrow(s.data[span.Start:][:span.Len])); !named {
+		if _, named := slices.BinarySearch(h.sorted, nocopy.String(s.data[span.Start:][:span.Len])); !named {
 			continue
 		}
 		record := bytes.TrimPrefix(s.Raw(row), []byte("\uFEFF"))
@@ -81,7 +82,7 @@ func (s *scanner) rejectRepeatedHeaders() (reordered bool) {
 func (s *scanner) namesColumns(record []byte) bool {
 	sorted := s.plan.probe.sorted
 	return s.parser.stored(record, 0).kind == sound && !slices.ContainsFunc(s.parser.cells[:len(sorted)], func(c cell) bool {
-		_, named := slices.BinarySearch(sorted, column.Borrow(record[c.start:c.end]))
+		_, named := slices.BinarySearch(sorted, nocopy.String(record[c.start:c.end]))
 		return !named && !c.escaped
 	})
 }

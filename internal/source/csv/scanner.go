@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // scanner is one worker's memory for turning text into a block. It outlives a file, to serve the next.
@@ -253,7 +254,7 @@ func (s *scanner) rescue() {
 		for _, unknown := range s.plan.unknown {
 			if span := s.columns[unknown.column][row]; span.Len > 0 {
 				out.Data = append(append(out.Data, ','), unknown.key...)
-				out.Data = jsontext.AppendString(out.Data, column.Borrow(s.data[span.Start:span.Start+span.Len]))
+				out.Data = jsontext.AppendString(out.Data, nocopy.String(s.data[span.Start:span.Start+span.Len]))
 			}
 		}
 		if len(out.Data) > start {

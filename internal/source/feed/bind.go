@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/colname"
 	"github.com/cupel-data/cupel/runtime/impl"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // Binding says which of a file's columns feeds each field.
@@ -81,7 +81,7 @@ func newColumnIndex(names []string, fields []impl.Field) *columnIndex {
 	}
 	for i, name := range names {
 		x.exact[name] = append(x.exact[name], i)
-		if folded := jsontext.Fold(name); folded != "" {
+		if folded := colname.Fold(name); folded != "" {
 			x.folded[folded] = append(x.folded[folded], i)
 		}
 	}
@@ -112,7 +112,7 @@ func (x *columnIndex) named(name string) []int {
 	if found := x.exact[name]; len(found) > 0 {
 		return found
 	}
-	found := x.folded[jsontext.Fold(name)]
+	found := x.folded[colname.Fold(name)]
 	// Of "Price" and "Price %", the one that another field spells out is no rival for the field price.
 	free := slices.DeleteFunc(slices.Clone(found), func(i int) bool { return x.spelledOut[x.names[i]] })
 	if len(free) > 0 {

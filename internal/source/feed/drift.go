@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/cupel-data/cupel/internal/english"
+	"github.com/cupel-data/cupel/internal/impl/colname"
 	"github.com/cupel-data/cupel/runtime/impl"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // Rescues reports whether blocks must carry each record's unknown columns in Records.Rescued.
@@ -127,9 +127,9 @@ func nearest(wanted, candidates []string) string {
 	const longest = 200 // the distance costs the product of the lengths
 	best, bestScore := "", 0.51
 	for _, candidate := range candidates {
-		c := jsontext.Fold(candidate[:min(len(candidate), longest)])
+		c := colname.Fold(candidate[:min(len(candidate), longest)])
 		for _, name := range wanted {
-			w := jsontext.Fold(name)
+			w := colname.Fold(name)
 			if c == "" || w == "" {
 				continue
 			}

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/colname"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // refuseDataFrame refuses a lone object that is a whole table, in one of the layouts of pandas' to_json. It would
@@ -44,7 +45,7 @@ func takesApart(fields []impl.Field, key string) bool {
 	return slices.ContainsFunc(fields, func(field impl.Field) bool {
 		return slices.ContainsFunc(field.From, func(name string) bool {
 			first, _, dotted := strings.Cut(name, ".")
-			return (dotted || field.Type.Kind.IsNested()) && jsontext.Fold(first) == jsontext.Fold(key)
+			return (dotted || field.Type.Kind.IsNested()) && colname.Fold(first) == colname.Fold(key)
 		})
 	})
 }

@@ -5,16 +5,17 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/jsoncells"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
 // parser cuts framed records into cells, for one worker.
 type parser struct {
-	cutter *jsontext.Cutter
+	cutter *jsoncells.Cutter
 	locale scalar.Locale
 	rescue bool
 	// notUTF8 is what to say of a record in another encoding.
@@ -31,7 +32,7 @@ type parser struct {
 	unknown []unknownKey
 	met     map[string]struct{}
 	// fault is the block's first fault of syntax, in the record at faultRow that ends at faultEnd; -1 without one.
-	fault              jsontext.Problem
+	fault              jsoncells.Problem
 	faultRow, faultEnd int
 }
 
@@ -42,7 +43,7 @@ type unknownKey struct {
 
 func newParser(layout *feed.Layout, request feed.Request) *parser {
 	p := &parser{
-		cutter: jsontext.NewCutter(sourceNames(request)), locale: layout.Locale(), rescue: request.Rescues(),
+		cutter: jsoncells.NewCutter(sourceNames(request)), locale: layout.Locale(), rescue: request.Rescues(),
 		columns: make([]column.Cells, len(request.Fields)), met: map[string]struct{}{},
 	}
 	p.cutter.Nesting, p.cutter.Unknown = request.Limits().Nesting, p.noteUnknown
@@ -71,7 +72,7 @@ func (p *parser) parse(b *feed.Block, text []byte, records []column.Span) []byte
 		rescuedAt := len(p.rescued.Data)
 		p.row = row
 		if !allValid && !utf8.Valid(text[start:end]) {
-			var problem jsontext.Problem
+			var problem jsoncells.Problem
 			if problem.Offset, problem.Fault = jsontext.Check(text[start:end], p.cutter.Nesting); problem.Fault == jsontext.OK {
 				problem.Message = p.notUTF8
 			}
@@ -91,7 +92,7 @@ func (p *parser) parse(b *feed.Block, text []byte, records []column.Span) []byte
 	return p.text
 }
 
-func (p *parser) reject(problem jsontext.Problem, text []byte, start int) {
+func (p *parser) reject(problem jsoncells.Problem, text []byte, start int) {
 	message := problem.Message
 	if problem.Fault != jsontext.OK {
 		message = fmt.Sprintf("not valid JSON at byte %d: %s",

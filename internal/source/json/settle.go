@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/colname"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/internal/source/feed"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // settleFormat tells JSON Lines from a document on the head of a file, since people name either .json or .jsonl. The
@@ -100,7 +101,7 @@ func wrappedArray(text []byte, start int, alone bool, request feed.Request) (pat
 	for _, field := range request.Fields {
 		for _, name := range field.From {
 			first, _, _ := strings.Cut(name, ".")
-			s.wanted[jsontext.Fold(name)], s.wanted[jsontext.Fold(first)] = true, true
+			s.wanted[colname.Fold(name)], s.wanted[colname.Fold(first)] = true, true
 		}
 	}
 	own := s.matches(start)
@@ -131,7 +132,7 @@ func (s *arraySearch) matches(start int) (n int) {
 		return 0
 	}
 	for w := jsontext.Walk(s.text, start, s.nesting); w.Enter(); w.Skip() {
-		if s.wanted[jsontext.Fold(jsontext.KeyName(w.Key))] {
+		if s.wanted[colname.Fold(jsontext.KeyName(w.Key))] {
 			n++
 		}
 	}
@@ -142,7 +143,7 @@ func (s *arraySearch) search(start int, path []string) {
 	const deepest = 8
 	for w := jsontext.Walk(s.text, start, s.nesting); len(path) < deepest && w.Enter(); w.Skip() {
 		name, c := jsontext.KeyName(w.Key), s.text[w.Start]
-		if c != '{' && c != '[' || s.wanted[jsontext.Fold(name)] {
+		if c != '{' && c != '[' || s.wanted[colname.Fold(name)] {
 			continue
 		}
 		here := append(slices.Clip(path), name)

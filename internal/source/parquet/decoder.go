@@ -4,10 +4,11 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/jsoncells"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -115,7 +116,7 @@ func (d *decoder) take(p *part, text []byte, start int) (end int, ok bool) {
 			return 0, false
 		}
 	}
-	return end, p.cells == nil || jsontext.AppendCell(p.cells, text[start:end], &p.shape.declared)
+	return end, p.cells == nil || jsoncells.AppendCell(p.cells, text[start:end], &p.shape.declared)
 }
 
 func (p *part) takeNull() {

@@ -9,8 +9,8 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
-	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
 // mostPageBytes bounds the memory that one page may ask for. DuckDB's pages, the largest in common use, stop at 100 MiB.
@@ -66,7 +66,7 @@ func toPlain(l *leaf, encoding parquet.Encoding, body []byte, count int) []byte 
 
 // appendNumbers relies on the machine being little-endian, as every supported one is.
 func appendNumbers[T int32 | int64 | float32 | float64](dst []byte, values []T) []byte {
-	return append(dst, column.Memory(values)...)
+	return append(dst, nocopy.Memory(values)...)
 }
 
 func decodeAll[T any](

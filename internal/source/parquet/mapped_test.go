@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
+	"github.com/cupel-data/cupel/internal/impl/jsoncells"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/convert"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -22,18 +22,18 @@ type refusedCell struct{}
 
 // mapCells reads cells as a model with the column's own types would, into what sameValue compares.
 func mapCells(t *testing.T, c feed.Column, cells *column.Cells) []any {
-	var splitter *jsontext.Splitter
+	var splitter *jsoncells.Splitter
 	switch c.Type {
 	case typeList:
-		splitter = jsontext.NewListSplitter()
+		splitter = jsoncells.NewListSplitter()
 	case typeMap:
-		splitter, c.Children = jsontext.NewMapSplitter(), []feed.Column{{Type: typeString}, c.Children[1]}
+		splitter, c.Children = jsoncells.NewMapSplitter(), []feed.Column{{Type: typeString}, c.Children[1]}
 	case typeStruct:
 		var from [][]string
 		for _, member := range c.Children {
 			from = append(from, []string{member.Name})
 		}
-		splitter = jsontext.NewStructSplitter(from)
+		splitter = jsoncells.NewStructSplitter(from)
 	default:
 		return convertCells(t, c.Type, cells)
 	}

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cupel-data/cupel/internal/impl/colname"
+	"github.com/cupel-data/cupel/internal/impl/jsoncells"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // plan says how a file's columns feed a request's fields.
@@ -26,10 +27,10 @@ func newPlan(root *shape, layout *feed.Layout, request feed.Request) (*plan, err
 	whole, prefixes := map[string]bool{}, map[string]bool{}
 	for _, field := range request.Fields {
 		for _, name := range field.From {
-			whole[jsontext.Fold(name)] = true
+			whole[colname.Fold(name)] = true
 			for i := range len(name) {
 				if name[i] == '.' {
-					prefixes[jsontext.Fold(name[:i])] = true
+					prefixes[colname.Fold(name[:i])] = true
 				}
 			}
 		}
@@ -46,7 +47,7 @@ func newPlan(root *shape, layout *feed.Layout, request feed.Request) (*plan, err
 func (p *plan) list(s *shape, covered bool, whole, prefixes map[string]bool) {
 	for _, member := range s.children {
 		name := member.path()
-		folded := jsontext.Fold(name)
+		folded := colname.Fold(name)
 		entered := member.typeName == typeStruct && prefixes[folded]
 		if whole[folded] || !entered && (!covered || prefixes[folded]) {
 			p.sources, p.names = append(p.sources, member), append(p.names, name)
@@ -79,8 +80,8 @@ type table interface {
 type binder struct {
 	plan      *plan
 	columns   []column.Cells
-	own       []column.Cells       // by field, for respelled cells
-	splitters []*jsontext.Splitter // by field, for a dotted name that leads into a map or into JSON text
+	own       []column.Cells        // by field, for respelled cells
+	splitters []*jsoncells.Splitter // by field, for a dotted name that leads into a map or into JSON text
 	nulls     column.Cells
 	rescued   column.Cells
 	malformed []impl.Malformed
@@ -90,11 +91,11 @@ type binder struct {
 func newBinder(p *plan) *binder {
 	n := len(p.request.Fields)
 	b := &binder{
-		plan: p, columns: make([]column.Cells, n), own: make([]column.Cells, n), splitters: make([]*jsontext.Splitter, n),
+		plan: p, columns: make([]column.Cells, n), own: make([]column.Cells, n), splitters: make([]*jsoncells.Splitter, n),
 	}
 	for f, path := range p.binding.Paths {
 		if path != "" {
-			b.splitters[f] = jsontext.NewStructSplitter([][]string{{path}})
+			b.splitters[f] = jsoncells.NewStructSplitter([][]string{{path}})
 			b.splitters[f].Nesting = p.request.Limits().Nesting
 		}
 	}

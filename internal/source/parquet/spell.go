@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -30,7 +31,7 @@ func (s *shape) appendJSON(dst []byte, cells *column.Cells, i int) []byte {
 func (s *shape) appendValue(dst, text []byte) []byte {
 	switch kind := s.declared.Kind; {
 	case kind == column.String:
-		return jsontext.AppendExactString(dst, column.Borrow(text))
+		return jsontext.AppendExactString(dst, nocopy.String(text))
 	case kind == column.Binary:
 		return append(base64.StdEncoding.AppendEncode(append(dst, '"'), text), '"')
 	case kind == column.Timestamp, kind.IsFloat() && text[len(text)-1] > '9': // NaN and Infinity end in letters
@@ -43,7 +44,7 @@ func (s *shape) appendValue(dst, text []byte) []byte {
 func closeKey(dst []byte, start int) []byte {
 	if dst[start] != '"' {
 		end := len(dst)
-		dst = jsontext.AppendExactString(dst, column.Borrow(dst[start:end]))
+		dst = jsontext.AppendExactString(dst, nocopy.String(dst[start:end]))
 		dst = append(dst[:start], dst[end:]...)
 	}
 	return append(dst, ':')
@@ -189,7 +190,7 @@ func respeller(s *shape, wanted column.Kind) (respell func(dst, text []byte) []b
 	case typeName == typeFloat32 && (wanted == column.String || wanted == column.Decimal):
 		// As digits, the float32 that was written as 0.1 is 0.1.
 		return func(dst, text []byte) []byte {
-			v, err := strconv.ParseFloat(column.Borrow(text), 32)
+			v, err := strconv.ParseFloat(nocopy.String(text), 32)
 			if err != nil || wanted == column.Decimal && math.Abs(v) >= 1<<24 {
 				return append(dst, text...)
 			}

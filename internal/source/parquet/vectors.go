@@ -11,10 +11,11 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/convert"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -277,13 +278,13 @@ func decodeStored(dst *column.Vector, cells *column.Cells, physical parquet.Type
 			dst.Bools[i] = span.Len > 0 && cells.Data[span.Start] != 0
 		}
 	case column.Int8, column.Int16, column.Int32, column.Date:
-		gather32(column.Memory(dst.Int32s), cells)
+		gather32(nocopy.Memory(dst.Int32s), cells)
 	case column.Float32:
-		gather32(column.Memory(dst.Float32s), cells)
+		gather32(nocopy.Memory(dst.Float32s), cells)
 	case column.Int64, column.Timestamp, column.TimestampNTZ:
-		gather64(column.Memory(dst.Int64s), cells)
+		gather64(nocopy.Memory(dst.Int64s), cells)
 	case column.Float64:
-		gather64(column.Memory(dst.Float64s), cells)
+		gather64(nocopy.Memory(dst.Float64s), cells)
 	case column.String, column.Binary:
 		for i := range dst.Strings {
 			dst.Strings[i] = cells.Text(i)
@@ -303,7 +304,7 @@ func decodeStored(dst *column.Vector, cells *column.Cells, physical parquet.Type
 
 // gather32 and gather64 read the first value for a null, whose span is zero, which spares a branch.
 func gather32(memory []byte, cells *column.Cells) {
-	if values, data := column.Numbers[uint32](memory), cells.Data; len(data) >= 4 {
+	if values, data := nocopy.Numbers[uint32](memory), cells.Data; len(data) >= 4 {
 		for i, span := range cells.Spans[:len(values)] {
 			values[i] = binary.LittleEndian.Uint32(data[span.Start:])
 		}
@@ -311,7 +312,7 @@ func gather32(memory []byte, cells *column.Cells) {
 }
 
 func gather64(memory []byte, cells *column.Cells) {
-	if values, data := column.Numbers[uint64](memory), cells.Data; len(data) >= 8 {
+	if values, data := nocopy.Numbers[uint64](memory), cells.Data; len(data) >= 8 {
 		for i, span := range cells.Spans[:len(values)] {
 			values[i] = binary.LittleEndian.Uint64(data[span.Start:])
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 	"github.com/cupel-data/cupel/runtime/record"
@@ -107,7 +108,7 @@ func Binary(c *Cursor, p *[]byte) {
 		return
 	}
 	if v, row := c.next(); c.storing {
-		v.Strings[row] = column.Borrow(*p)
+		v.Strings[row] = nocopy.String(*p)
 	} else {
 		*p = append([]byte{}, v.Strings[row]...)
 	}

@@ -1,5 +1,7 @@
 package column
 
+import "github.com/cupel-data/cupel/internal/impl/nocopy"
+
 // Arena holds the strings made while one batch is mapped, so that making one allocates nothing once it has grown.
 type Arena struct{ buf []byte }
 
@@ -23,7 +25,7 @@ func (a *Arena) Keep(b []byte) string {
 	if free := a.buf[len(a.buf):cap(a.buf)]; len(b) > 0 && len(b) <= len(free) && &b[0] == &free[0] {
 		a.buf = a.buf[:len(a.buf)+len(b)]
 	}
-	return Borrow(b)
+	return nocopy.String(b)
 }
 
 // Copy returns a copy of s that lasts until Reset.

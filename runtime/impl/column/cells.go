@@ -1,5 +1,7 @@
 package column
 
+import "github.com/cupel-data/cupel/internal/impl/nocopy"
+
 // Span locates one cell's text in Cells.Data.
 type Span struct{ Start, Len uint32 }
 
@@ -48,7 +50,7 @@ func (c *Cells) Bytes(i int) []byte {
 }
 
 // Text returns the text of cell i without copying it: the string is good only while Data is unchanged.
-func (c *Cells) Text(i int) string { return Borrow(c.Bytes(i)) }
+func (c *Cells) Text(i int) string { return nocopy.String(c.Bytes(i)) }
 
 // Form returns the form of cell i.
 func (c *Cells) Form(i int) Form {

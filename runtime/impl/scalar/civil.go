@@ -41,12 +41,12 @@ func CivilFromDays(days int32) (year, month, day int) {
 	return year, month, day
 }
 
-// IsLeapYear reports whether February has 29 days.
-func IsLeapYear(year int) bool { return year%4 == 0 && (year%100 != 0 || year%400 == 0) }
+// isLeapYear reports whether February has 29 days.
+func isLeapYear(year int) bool { return year%4 == 0 && (year%100 != 0 || year%400 == 0) }
 
 // DaysInMonth returns the length of a month from 1 to 12.
 func DaysInMonth(year, month int) int {
-	if month == 2 && IsLeapYear(year) {
+	if month == 2 && isLeapYear(year) {
 		return 29
 	}
 	return int(monthLengths[month])

@@ -262,14 +262,14 @@ func (m *moment) days() int32 { return DaysFromCivil(m.value[year], m.value[mont
 func (m *moment) dateFault() Fault {
 	y, d := m.value[year], m.value[day]
 	if m.byDayOfYear {
-		if y < 1 || d < 1 || d > 366 || d == 366 && !IsLeapYear(y) {
-			return NoSuchDate
+		if y < 1 || d < 1 || d > 366 || d == 366 && !isLeapYear(y) {
+			return noSuchDate
 		}
 	} else if !isDate(y, m.value[month], d) {
-		return NoSuchDate
+		return noSuchDate
 	}
 	if m.weekday != 0 && m.weekday != Weekday(m.days())+1 {
-		return WrongWeekday
+		return wrongWeekday
 	}
 	return OK
 }
@@ -289,9 +289,9 @@ func (m *moment) wallClock() (int64, Fault) {
 	clock := int64(h*3600+m.value[minute]*60+m.value[second])*MicrosPerSecond + int64(m.value[micro])
 	switch {
 	case !ok || m.value[minute] > 59 || m.value[second] > 59 || clock > MicrosPerDay: // 24:00 ends the day
-		return 0, NoSuchTime
+		return 0, noSuchTime
 	case m.tooPrecise:
-		return 0, TooPrecise
+		return 0, tooPrecise
 	}
 	return int64(m.days())*MicrosPerDay + clock, OK
 }

@@ -75,23 +75,23 @@ func (e *Evidence) settleOrder() (DateOrder, error) {
 	}
 	switch {
 	case conflict:
-		return UnknownOrder, fmt.Errorf("dates come both day first (%s) and month first (%s)%s",
+		return unknownOrder, fmt.Errorf("dates come both day first (%s) and month first (%s)%s",
 			proofs[byDay].example, proofs[byMonth].example, advice)
 	case proven && winner == byDay:
 		return DayFirst, nil
 	case proven && (all.dotted.count == 0 || all.dottedMonthFirst > 0):
 		return MonthFirst, nil
 	case proven:
-		return UnknownOrder, fmt.Errorf("dates come month first (%s), but one with points (%s) usually comes day first%s",
+		return unknownOrder, fmt.Errorf("dates come month first (%s), but one with points (%s) usually comes day first%s",
 			proofs[byMonth].example, all.dotted.example, advice)
 	case matters(all.yearFirst):
-		return UnknownOrder, fmt.Errorf("the date %s could have its year first or last, and no other date shows which%s",
+		return unknownOrder, fmt.Errorf("the date %s could have its year first or last, and no other date shows which%s",
 			all.yearFirst.example, advice)
 	case matters(all.doubtful):
-		return UnknownOrder, fmt.Errorf("the date %s could be day first or month first, and no other date shows which%s",
+		return unknownOrder, fmt.Errorf("the date %s could be day first or month first, and no other date shows which%s",
 			all.doubtful.example, advice)
 	case all.dotted.count > 0 && all.doubtful.count+all.yearFirst.count == 0:
 		return DayFirst, nil
 	}
-	return UnknownOrder, nil
+	return unknownOrder, nil
 }

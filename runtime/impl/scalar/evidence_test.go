@@ -98,11 +98,11 @@ func TestEvidence(t *testing.T) {
 
 func TestLooksLike(t *testing.T) {
 	for text, want := range map[string]string{
-		" 1.234,5 ": "number", "-7": "number", "1": "number bool", "Yes": "bool", "5/25/24 1:00": "time",
+		" 1.234,5 ": "number", "-7": "number", "1": "number", "Yes": "", "5/25/24 1:00": "time",
 		"20240115": "number time", "May": "", "amount": "", "31/31/2024": "", "": "",
 	} {
 		for kind, looksLike := range map[string]func(string) bool{
-			"number": LooksLikeNumber, "bool": LooksLikeBool, "time": LooksLikeTime,
+			"number": LooksLikeNumber, "time": LooksLikeTime,
 		} {
 			if got := looksLike(text); got != strings.Contains(want, kind) {
 				t.Errorf("%q looks like a %s: %t", text, kind, got)

@@ -28,7 +28,7 @@ type DateOrder uint8
 
 // The date orders.
 const (
-	UnknownOrder DateOrder = iota
+	unknownOrder DateOrder = iota
 	DayFirst
 	MonthFirst
 )

@@ -19,7 +19,7 @@ func ParseInt(text string, bits int, notation Notation) (int64, Fault) {
 	v, fits := wide.Int64()
 	switch {
 	case fault == TooManyDecimals:
-		return 0, NotWhole
+		return 0, notWhole
 	case fault != OK:
 		return 0, fault
 	case !fits || v>>(bits-1) != v>>63:
@@ -61,7 +61,7 @@ func ParseNumber(text string, locale Locale) (Number, bool) {
 func ParseFloat(text string, bits int, locale Locale) (float64, Fault) {
 	var n numeral
 	fault := n.read(text, locale)
-	if fault == NotNumber {
+	if fault == notNumber {
 		return parseNonFinite(text)
 	}
 	if fault != OK {
@@ -88,7 +88,7 @@ func parseNonFinite(text string) (float64, Fault) {
 	case equalLower(word, "nan"):
 		return math.NaN(), OK
 	case !equalLower(word, "inf") && !equalLower(word, "infinity"):
-		return 0, NotNumber
+		return 0, notNumber
 	case negative:
 		return math.Inf(-1), OK
 	}

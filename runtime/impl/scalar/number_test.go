@@ -34,26 +34,26 @@ func TestParseInt(t *testing.T) {
 		{text: "9007199254740993", bits: 64, want: 9007199254740993},
 		{text: "-9223372036854775808", bits: 64, want: math.MinInt64},
 		{text: "9223372036854775808", bits: 64, fault: OutOfRange},
-		{text: "2.6", bits: 64, fault: NotWhole},
+		{text: "2.6", bits: 64, fault: notWhole},
 		{text: "2.19E+08", bits: 64, fault: RoundedExponent},
 		{text: "2.19000001E+08", bits: 64, want: 219000001},
 		{text: "1e3", bits: 64, fault: RoundedExponent},
 		{text: "1e3", bits: 64, notation: Notation{Exact: true}, want: 1000},
 		{text: "1e999999999999", bits: 64, notation: Notation{Exact: true}, fault: OutOfRange},
-		{text: "0x10", bits: 64, fault: NotNumber},
-		{text: "1_000", bits: 64, fault: NotNumber},
-		{text: "-", bits: 64, fault: NotNumber},
-		{text: "1,234", bits: 64, fault: OtherDecimalMark},
-		{text: "1,234,567", bits: 64, fault: OtherThousandsMark},
+		{text: "0x10", bits: 64, fault: notNumber},
+		{text: "1_000", bits: 64, fault: notNumber},
+		{text: "-", bits: 64, fault: notNumber},
+		{text: "1,234", bits: 64, fault: otherDecimalMark},
+		{text: "1,234,567", bits: 64, fault: otherThousandsMark},
 		{text: "1,234,567", bits: 64, notation: Notation{Locale: english}, want: 1234567},
 		{text: "12,34,567", bits: 64, notation: Notation{Locale: english}, want: 1234567},
-		{text: "1,23,45", bits: 64, notation: Notation{Locale: english}, fault: BadGrouping},
-		{text: "1234,567", bits: 64, notation: Notation{Locale: english}, fault: OtherDecimalMark},
-		{text: "0,123", bits: 64, notation: Notation{Locale: english}, fault: OtherDecimalMark},
+		{text: "1,23,45", bits: 64, notation: Notation{Locale: english}, fault: badGrouping},
+		{text: "1234,567", bits: 64, notation: Notation{Locale: english}, fault: otherDecimalMark},
+		{text: "0,123", bits: 64, notation: Notation{Locale: english}, fault: otherDecimalMark},
 		{text: "1.234,00", bits: 64, notation: Notation{Locale: european}, want: 1234},
 		{text: "1.234", bits: 64, notation: Notation{Locale: Locale{Thousands: '.'}}, want: 1234},
-		{text: "1.000", bits: 64, notation: Notation{Locale: Locale{DecimalComma: true}}, fault: OtherDecimalMark},
-		{text: "1.000", bits: 64, notation: Notation{Locale: Locale{DecimalInDoubt: true}}, fault: DoubtfulMark},
+		{text: "1.000", bits: 64, notation: Notation{Locale: Locale{DecimalComma: true}}, fault: otherDecimalMark},
+		{text: "1.000", bits: 64, notation: Notation{Locale: Locale{DecimalInDoubt: true}}, fault: doubtfulMark},
 		{text: "1\u202f234\u00a0567", bits: 64, notation: Notation{Locale: french}, want: 1234567},
 		{text: "1\u2019234", bits: 64, notation: Notation{Locale: swiss}, want: 1234},
 	} {
@@ -78,8 +78,8 @@ func TestParseFloatEdges(t *testing.T) {
 		}
 	}
 	for text, want := range map[string]Fault{
-		"3.5e38": OutOfRange, "-1e39": OutOfRange, "0x1p-2": NotNumber, "1_0": NotNumber, "1e": NotNumber,
-		"e5": NotNumber, ".": NotNumber, "1.2.3": NotNumber, "infx": NotNumber, "1,5": OtherDecimalMark, "": NotNumber,
+		"3.5e38": OutOfRange, "-1e39": OutOfRange, "0x1p-2": notNumber, "1_0": notNumber, "1e": notNumber,
+		"e5": notNumber, ".": notNumber, "1.2.3": notNumber, "infx": notNumber, "1,5": otherDecimalMark, "": notNumber,
 	} {
 		if _, fault := ParseFloat(text, 32, Locale{}); fault != want {
 			t.Errorf("%q: got %v, want %v", text, fault, want)

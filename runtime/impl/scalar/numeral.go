@@ -24,16 +24,16 @@ const maxExponent = 1 << 27
 func (n *numeral) read(text string, locale Locale) Fault {
 	switch {
 	case text == "" || isLetter(text[0]):
-		return NotNumber
+		return notNumber
 	case !n.cut(text, locale.DecimalMark()):
 		return whyNotNumber(text, locale)
 	case n.grouping != 0 && n.grouping != thousandsClass(locale.Thousands):
 		if n.couldBeDecimal() {
-			return OtherDecimalMark
+			return otherDecimalMark
 		}
-		return OtherThousandsMark
+		return otherThousandsMark
 	case locale.DecimalInDoubt && n.couldBeGrouped():
-		return DoubtfulMark
+		return doubtfulMark
 	}
 	return OK
 }
@@ -142,19 +142,19 @@ func isNumber(text string, mark byte) bool { return new(numeral).cut(text, mark)
 // whyNotNumber tells a number in another locale from text that is no number at all.
 func whyNotNumber(text string, locale Locale) Fault {
 	if isNumber(text, Locale{DecimalComma: locale.DecimalMark() == '.'}.DecimalMark()) {
-		return OtherDecimalMark
+		return otherDecimalMark
 	}
 	text, _ = cutSign(text)
 	if locale.Thousands == 0 || digitRun(text) == 0 {
-		return NotNumber
+		return notNumber
 	}
-	fault := NotNumber
+	fault := notNumber
 	for _, r := range text {
 		switch {
 		case thousandsClass(r) == thousandsClass(locale.Thousands):
-			fault = BadGrouping
+			fault = badGrouping
 		case (r < '0' || r > '9') && r != rune(locale.DecimalMark()):
-			return NotNumber
+			return notNumber
 		}
 	}
 	return fault

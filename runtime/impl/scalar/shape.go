@@ -147,7 +147,7 @@ func (s *shape) read(text string) (wall int64, ok bool) {
 	if s.shortYear {
 		y = widenYear(y)
 	}
-	if y == 0 || m > 12 || uint(d-1) >= uint(monthLengths[m&15]) && (m != 2 || d != 29 || !IsLeapYear(y)) {
+	if y == 0 || m > 12 || uint(d-1) >= uint(monthLengths[m&15]) && (m != 2 || d != 29 || !isLeapYear(y)) {
 		return 0, false
 	}
 	wall = int64(DaysFromCivil(y, m, d)) * SecondsPerDay

@@ -48,7 +48,7 @@ func IsNullWord(text string) bool {
 func ParseBool(text string) (bool, Fault) {
 	var lower [len("false")]byte
 	if len(text) > len(lower) {
-		return false, NotBool
+		return false, notBool
 	}
 	for i := range len(text) {
 		lower[i] = toLower(text[i])
@@ -59,17 +59,11 @@ func ParseBool(text string) (bool, Fault) {
 	case "false", "f", "no", "n", "0", "0.0", "0,0":
 		return false, OK
 	}
-	return false, NotBool
+	return false, notBool
 }
 
-// LooksLikeBool reports whether a cell is a boolean. Like its siblings it ignores padding, and serves to tell a header
-// from data before a file's locale is known.
-func LooksLikeBool(text string) bool {
-	_, fault := ParseBool(Trim(text))
-	return fault == OK
-}
-
-// LooksLikeNumber reports whether a cell is a number in some locale.
+// LooksLikeNumber reports whether a cell is a number in some locale. Like LooksLikeTime it ignores padding, and serves
+// to tell a header from data before a file's locale is known.
 func LooksLikeNumber(text string) bool {
 	text = Trim(text)
 	return isNumber(text, '.') || isNumber(text, ',')

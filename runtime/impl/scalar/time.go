@@ -71,7 +71,7 @@ func (p *TimeParser) EpochScale() (digits int, ok bool) {
 // Parse reads text that has no padding, and returns microseconds since 1970: for a date, those of its midnight.
 func (p *TimeParser) Parse(text string, notation Notation) (int64, Fault) {
 	p.Expect(notation)
-	if micros, fault := p.ParseFamiliar(text); fault != NotTime {
+	if micros, fault := p.ParseFamiliar(text); fault != notTime {
 		return micros, fault
 	}
 	return p.parseAnew(text, notation)
@@ -84,7 +84,7 @@ func (p *TimeParser) Expect(notation Notation) {
 	}
 }
 
-// ParseFamiliar is the quick part of Parse. It gives NotTime unless the text is shaped like one that Parse has read.
+// ParseFamiliar is the quick part of Parse. It gives a fault unless the text is shaped like one that Parse has read.
 func (p *TimeParser) ParseFamiliar(text string) (int64, Fault) {
 	for range p.shapes.known {
 		if s := &p.shapes.known[p.shapes.last]; s.length == len(text) {
@@ -99,7 +99,7 @@ func (p *TimeParser) ParseFamiliar(text string) (int64, Fault) {
 			p.shapes.last = 0
 		}
 	}
-	return 0, NotTime
+	return 0, notTime
 }
 
 // parseAnew is Parse for a text of no known shape.
@@ -131,7 +131,7 @@ func (p *TimeParser) resolve(wall int64, stated offset) (int64, Fault) {
 	case p.kind == Date && stated.seconds != 0, p.kind == TimestampNTZ && stated.isSet:
 		return 0, UnwantedOffset
 	case p.kind == Date && wall%MicrosPerDay != 0:
-		return 0, NotMidnight
+		return 0, notMidnight
 	case p.kind == Date || stated.isSet:
 		return wall - int64(stated.seconds)*MicrosPerSecond, OK
 	}
@@ -141,13 +141,13 @@ func (p *TimeParser) resolve(wall int64, stated offset) (int64, Fault) {
 	earliest, latest, count := p.zone.ToUTC(wall)
 	switch {
 	case count == 0:
-		return 0, SkippedTime
+		return 0, skippedTime
 	case count == 1 || p.earliest:
 		return earliest, OK
 	case p.latest:
 		return latest, OK
 	}
-	return 0, RepeatedTime
+	return 0, repeatedTime
 }
 
 // reading is the search for the one way in which a text is a date and time.
@@ -197,13 +197,13 @@ func (r *reading) withFormats(formats []format, notation Notation) {
 	}
 	// A text that fits a declared format is never read as ISO 8601 instead: 2024-05-25 is a mistake under %Y-%d-%m.
 	if r.fault == OK && !r.try(r.iso()) {
-		r.refuse(NotInFormat)
+		r.refuse(notInFormat)
 	}
 }
 
 // The range of a time given as a number.
 const (
-	MinEpoch = -719_162 * MicrosPerDay    // 0001-01-01
+	minEpoch = -719_162 * MicrosPerDay    // 0001-01-01
 	MaxEpoch = 2_932_897*MicrosPerDay - 1 // the end of 9999
 )
 
@@ -211,11 +211,11 @@ func (r *reading) tryEpoch(scale int, notation Notation) bool {
 	wide, fault := ParseDecimal(r.text, 18, scale, notation)
 	micros, _ := wide.Int64()
 	switch {
-	case fault == NotNumber:
+	case fault == notNumber:
 	case fault == TooManyDecimals:
-		r.refuse(TooPrecise)
-	case fault == OutOfRange || micros < MinEpoch || micros > MaxEpoch:
-		r.refuse(EpochOutOfRange)
+		r.refuse(tooPrecise)
+	case fault == OutOfRange || micros < minEpoch || micros > MaxEpoch:
+		r.refuse(epochOutOfRange)
 	case fault != OK:
 		r.refuse(fault)
 	default:
@@ -226,8 +226,8 @@ func (r *reading) tryEpoch(scale int, notation Notation) bool {
 
 func (r *reading) withoutFormat(order DateOrder) {
 	if !r.usual() {
-		if r.fault = NotTime; LooksLikeNumber(r.text) {
-			r.fault = BareNumber
+		if r.fault = notTime; LooksLikeNumber(r.text) {
+			r.fault = bareNumber
 		}
 		return
 	}
@@ -241,19 +241,19 @@ func (r *reading) withoutFormat(order DateOrder) {
 
 // orderDayAndMonth puts a date such as 04/05/2024 in the file's order or, if it has none, in the only possible one.
 func (r *reading) orderDayAndMonth(order DateOrder) Fault {
-	if order == UnknownOrder && r.dotted {
+	if order == unknownOrder && r.dotted {
 		order = DayFirst
 	}
 	dayFirst, monthFirst := r.possibleOrders()
 	switch {
 	case order == DayFirst && !dayFirst && monthFirst, order == MonthFirst && !monthFirst && dayFirst:
-		return OtherOrder
+		return otherOrder
 	case order == MonthFirst:
 		r.swap()
-	case order == UnknownOrder:
+	case order == unknownOrder:
 		r.byValue = true
 		if r.couldBeYearFirst() || dayFirst && monthFirst && r.value[day] != r.value[month] {
-			return DoubtfulOrder
+			return doubtfulOrder
 		}
 		if !dayFirst {
 			r.swap()

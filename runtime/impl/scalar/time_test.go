@@ -46,11 +46,11 @@ func TestISOIsReadBesideAnyFormat(t *testing.T) {
 			"20240115T083015Z":                    "2024-01-15T08:30:15",
 			"2024-01-15T24:00:00":                 "2024-01-16",
 			"2024-02-29":                          "2024-02-29",
-			"2023-02-29":                          NoSuchDate,
-			"0000-00-00":                          NoSuchDate,
-			"2024-01-15T24:00:01":                 NoSuchTime,
-			"2016-12-31T23:59:60Z":                NoSuchTime,
-			"2024-01-15T08:30:15.123456001+01:00": TooPrecise,
+			"2023-02-29":                          noSuchDate,
+			"0000-00-00":                          noSuchDate,
+			"2024-01-15T24:00:01":                 noSuchTime,
+			"2016-12-31T23:59:60Z":                noSuchTime,
+			"2024-01-15T08:30:15.123456001+01:00": tooPrecise,
 		})
 	}
 }
@@ -63,17 +63,17 @@ func TestUsualSpellings(t *testing.T) {
 		"Mon, 15 Jan 2024 14:05:00 +0100": afternoon, "15.1.2024 13.05.00": afternoon, "1/15/24 13:05": afternoon,
 		"15JAN2024": "2024-01-15", "3 Sept 1999": "1999-09-03", "20240115": "2024-01-15", "25/04/2024": "2024-04-25",
 		"04.05.2024": "2024-05-04", "05/05/2024": "2024-05-05", "1 Jan 69 12:00 AM": "1969-01-01",
-		"04/05/2024": DoubtfulOrder, "24/01/15": DoubtfulOrder, "05.25.2024": OtherOrder, "31/02/2024": NoSuchDate,
-		"Tue, 15 Jan 2024": WrongWeekday, "1/15/2024 13:05 PM": NoSuchTime, "1705323900": BareNumber,
-		"45306.5": BareNumber, "15/01/2024 13:05 CET": NotTime, "15/01-2024": NotTime, "15/01/202": NotTime,
-		"Jan 2024": NotTime, "2024-01-15-13.05.00.000000": afternoon, "15JAN24:13:05:00": afternoon,
-		"15/Jan/2024:14:05:00 +0100": afternoon, "2024-01-15-05:00": NotTime, "2024-01-15-05:00:00": NotTime,
+		"04/05/2024": doubtfulOrder, "24/01/15": doubtfulOrder, "05.25.2024": otherOrder, "31/02/2024": noSuchDate,
+		"Tue, 15 Jan 2024": wrongWeekday, "1/15/2024 13:05 PM": noSuchTime, "1705323900": bareNumber,
+		"45306.5": bareNumber, "15/01/2024 13:05 CET": notTime, "15/01-2024": notTime, "15/01/202": notTime,
+		"Jan 2024": notTime, "2024-01-15-13.05.00.000000": afternoon, "15JAN24:13:05:00": afternoon,
+		"15/Jan/2024:14:05:00 +0100": afternoon, "2024-01-15-05:00": notTime, "2024-01-15-05:00:00": notTime,
 	})
 	checkTimes(t, Date, TimeOptions{}, inOrder(DayFirst), map[string]any{
-		"04/05/2024": "2024-05-04", "24/01/15": "2015-01-24", "05/25/2024": OtherOrder,
+		"04/05/2024": "2024-05-04", "24/01/15": "2015-01-24", "05/25/2024": otherOrder,
 	})
 	checkTimes(t, Date, TimeOptions{}, inOrder(MonthFirst), map[string]any{
-		"04/05/2024": "2024-04-05", "4-5-68": "2068-04-05", "25/05/2024": OtherOrder, "4 May 2024": "2024-05-04",
+		"04/05/2024": "2024-04-05", "4-5-68": "2068-04-05", "25/05/2024": otherOrder, "4 May 2024": "2024-05-04",
 	})
 }
 
@@ -81,22 +81,22 @@ func TestDeclaredFormats(t *testing.T) {
 	checkTimes(t, Timestamp, formats("%d/%m/%Y %H:%M:%S"), inOrder(MonthFirst), map[string]any{
 		"04/05/2024 08:00:09": "2024-05-04T08:00:09", "4/5/2024 8:00": "2024-05-04T08:00:00", "4/5/2024": "2024-05-04",
 		"4/5/2024 8:00:09 PM": "2024-05-04T20:00:09", "04/05/2024 08:00:09.5": "2024-05-04T08:00:09.5",
-		"05/25/2024 08:00:00": NoSuchDate, "04/05/24 08:00:00": NotInFormat, "04-05-2024 08:00:00": NotInFormat,
-		"04/05/2024 08:00:00 x": NotInFormat, "04/05/2024 08": NotInFormat,
+		"05/25/2024 08:00:00": noSuchDate, "04/05/24 08:00:00": notInFormat, "04-05-2024 08:00:00": notInFormat,
+		"04/05/2024 08:00:00 x": notInFormat, "04/05/2024 08": notInFormat,
 	})
 	checkTimes(t, Timestamp, formats("%m/%d/%y %I:%M:%S %p %z"), Notation{}, map[string]any{
 		"5/4/24 12:00:09 AM +0100": "2024-05-03T23:00:09", "5/4/2024 1:00 pm Z": "2024-05-04T13:00:00",
-		"5/4/24 1:00:09 +0100": NotInFormat, "5/4/24 1:00:09 PM": NotInFormat, "5/4/24": NotInFormat,
+		"5/4/24 1:00:09 +0100": notInFormat, "5/4/24 1:00:09 PM": notInFormat, "5/4/24": notInFormat,
 	})
 	checkTimes(t, Date, formats("%d%m%Y"), Notation{}, map[string]any{
-		"01112024": "2024-11-01", "21112024.0": "2024-11-21", "21112024.5": NotInFormat,
-		"1112024": NotInFormat, "19991231": NoSuchDate,
+		"01112024": "2024-11-01", "21112024.0": "2024-11-21", "21112024.5": notInFormat,
+		"1112024": notInFormat, "19991231": noSuchDate,
 	})
 	checkTimes(t, Date, formats("%d/%m/%Y", "%m/%d/%Y", "%Y.%j", "%b %Y"), Notation{}, map[string]any{
-		"05/25/2024": "2024-05-25", "04/05/2024": "2024-05-04", "2024.366": "2024-12-31", "2023.366": NoSuchDate,
+		"05/25/2024": "2024-05-25", "04/05/2024": "2024-05-04", "2024.366": "2024-12-31", "2023.366": noSuchDate,
 		"March 2024": "2024-03-01",
 	})
-	checkTimes(t, Date, formats("%Y-%d-%m"), Notation{}, map[string]any{"2024-05-04": "2024-04-05", "2024-05-25": NoSuchDate})
+	checkTimes(t, Date, formats("%Y-%d-%m"), Notation{}, map[string]any{"2024-05-04": "2024-04-05", "2024-05-25": noSuchDate})
 	checkTimes(t, Date, formats("%Y-%d-%m"), Notation{Exact: true}, map[string]any{"2024-05-04": "2024-05-04"})
 	checkTimes(t, Timestamp, formats("%Y%m%d%H%M%S%f"), Notation{},
 		map[string]any{"20240115083015250": "2024-01-15T08:30:15.25"})
@@ -106,15 +106,15 @@ func TestEpochs(t *testing.T) {
 	checkTimes(t, Timestamp, TimeOptions{Formats: []string{"epoch_s"}, Timezone: "Asia/Tokyo"}, Notation{}, map[string]any{
 		"1705323900": "2024-01-15T13:05:00", "1705323900.000001": "2024-01-15T13:05:00.000001",
 		"-0.5":          "1969-12-31T23:59:59.5",
-		"1705323900000": EpochOutOfRange, "1.0000001": TooPrecise, "1.71E+09": RoundedExponent, "soon": NotInFormat,
+		"1705323900000": epochOutOfRange, "1.0000001": tooPrecise, "1.71E+09": RoundedExponent, "soon": notInFormat,
 	})
-	checkTimes(t, Date, formats("epoch_ms"), Notation{}, map[string]any{"1705276800000": "2024-01-15", "1": NotMidnight})
+	checkTimes(t, Date, formats("epoch_ms"), Notation{}, map[string]any{"1705276800000": "2024-01-15", "1": notMidnight})
 	checkTimes(t, TimestampNTZ, formats("epoch_us"), Notation{}, map[string]any{"1": "1970-01-01T00:00:00.000001"})
 }
 
 func TestNothingIsDropped(t *testing.T) {
 	checkTimes(t, Date, TimeOptions{}, Notation{}, map[string]any{
-		"2024-01-15 00:00:00": "2024-01-15", "1960-01-15T00:00:00.000Z": "1960-01-15", "2024-01-15 00:00:01": NotMidnight,
+		"2024-01-15 00:00:00": "2024-01-15", "1960-01-15T00:00:00.000Z": "1960-01-15", "2024-01-15 00:00:01": notMidnight,
 		"2024-01-15T00:00:00+01:00": UnwantedOffset,
 	})
 	checkTimes(t, TimestampNTZ, TimeOptions{}, Notation{}, map[string]any{
@@ -125,10 +125,10 @@ func TestNothingIsDropped(t *testing.T) {
 
 func TestClockChanges(t *testing.T) {
 	for ambiguous, doubled := range map[string]any{
-		"": RepeatedTime, "earliest": "2024-10-27T00:30:00", "latest": "2024-10-27T01:30:00",
+		"": repeatedTime, "earliest": "2024-10-27T00:30:00", "latest": "2024-10-27T01:30:00",
 	} {
 		checkTimes(t, Timestamp, TimeOptions{Timezone: "Europe/Copenhagen", Ambiguous: ambiguous}, Notation{}, map[string]any{
-			"2024-03-31 01:59:59": "2024-03-31T00:59:59", "2024-03-31 02:00:00": SkippedTime,
+			"2024-03-31 01:59:59": "2024-03-31T00:59:59", "2024-03-31 02:00:00": skippedTime,
 			"2024-03-31 03:00:00": "2024-03-31T01:00:00", "2024-10-27 02:30:00": doubled,
 			"2024-10-27 02:30:00+01:00": "2024-10-27T01:30:00", "9999-07-01 02:00:00": "9999-07-01",
 		})
@@ -169,7 +169,7 @@ func TestTimesAgreeWithTime(t *testing.T) {
 			t.Fatal(err)
 		}
 		for range 8000 {
-			at := time.UnixMicro(pick(r, r.Int64N(2e15), MinEpoch/2+r.Int64N(MaxEpoch)))
+			at := time.UnixMicro(pick(r, r.Int64N(2e15), minEpoch/2+r.Int64N(MaxEpoch)))
 			text := at.In(time.FixedZone("", pick(r, 0, 3600, -19800))).Format(l.layout)
 			want, _ := time.Parse(l.layout, text)
 			if got, fault := p.Parse(text, notation); got != want.UnixMicro() || fault != OK {

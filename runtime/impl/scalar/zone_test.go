@@ -17,7 +17,7 @@ func TestCalendarAgreesWithTime(t *testing.T) {
 			Weekday(days) != int(want.Weekday()) || DaysInMonth(y, m) != want.AddDate(0, 1, 1-d).AddDate(0, 0, -1).Day() {
 			t.Fatalf("day %d is %d-%d-%d, want %v", days, y, m, d, want)
 		}
-		micros := MinEpoch + r.Int64N(MaxEpoch-MinEpoch)
+		micros := minEpoch + r.Int64N(MaxEpoch-minEpoch)
 		micros -= micros % pick[int64](r, 1, 1000, MicrosPerSecond)
 		if got, want := string(AppendTimestamp(nil, micros)), time.UnixMicro(micros).UTC().Format(time.RFC3339Nano); got != want {
 			t.Fatalf("got %s, want %s", got, want)

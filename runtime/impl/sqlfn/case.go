@@ -7,6 +7,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -29,7 +30,7 @@ func caserPool(newCaser func(language.Tag, ...cases.Option) cases.Caser) *sync.P
 func appendCased(dst []byte, s string, pool *sync.Pool) []byte {
 	caser := pool.Get().(*cases.Caser)
 	caser.Reset()
-	n, _, _ := caser.Transform(dst[len(dst):cap(dst)], column.Lend(s), true)
+	n, _, _ := caser.Transform(dst[len(dst):cap(dst)], nocopy.Bytes(s), true)
 	pool.Put(caser)
 	return dst[:len(dst)+n]
 }

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"strconv"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -267,7 +268,7 @@ func decimalToFloat(x scalar.Int128, scale, bits int) float64 {
 	}
 	var buf [64]byte
 	text := strconv.AppendInt(append(scalar.AppendDecimal(buf[:0], x, 0), 'e'), int64(-scale), 10)
-	f, _ := strconv.ParseFloat(column.Borrow(text), bits)
+	f, _ := strconv.ParseFloat(nocopy.String(text), bits)
 	return f
 }
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -50,7 +50,7 @@ func shortestDigits(x float64, size int) (digits uint64, exponent int) {
 			digits, count = digits*10+uint64(text[i]-'0'), count+1
 		}
 	}
-	exponent, _ = strconv.Atoi(column.Borrow(text[i+1:]))
+	exponent, _ = strconv.Atoi(nocopy.String(text[i+1:]))
 	return digits, exponent - (count - 1)
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -79,31 +80,24 @@ func NestedToString(a *column.Arena, x column.Ref) string {
 	return a.Keep(appendValue(a.Room(1024), x.Vector, x.Row))
 }
 
+// appendValue has a case wherever Spark's spelling is not Cupel's own.
 func appendValue(dst []byte, v *column.Vector, row int) []byte {
 	if !v.Valid[row] {
 		return append(dst, "null"...)
 	}
 	switch v.Type.Kind {
-	case column.Bool:
-		return strconv.AppendBool(dst, v.Bools[row])
-	case column.Int8, column.Int16, column.Int32:
-		return strconv.AppendInt(dst, int64(v.Int32s[row]), 10)
-	case column.Int64:
-		return strconv.AppendInt(dst, v.Int64s[row], 10)
 	case column.Float32:
 		return appendFloat(dst, float64(v.Float32s[row]), 32)
 	case column.Float64:
 		return appendFloat(dst, v.Float64s[row], 64)
-	case column.Decimal:
-		return scalar.AppendDecimal(dst, v.Decimals[row], v.Type.Scale)
-	case column.String, column.Binary:
+	case column.Binary:
 		return append(dst, v.Strings[row]...)
-	case column.Date:
-		return scalar.AppendDate(dst, v.Int32s[row])
 	case column.Timestamp, column.TimestampNTZ:
 		return appendTimestamp(dst, v.Int64s[row])
+	case column.List, column.Map, column.Struct:
+		return appendNested(dst, v, row)
 	}
-	return appendNested(dst, v, row)
+	return convert.AppendText(dst, v, row)
 }
 
 func appendNested(dst []byte, v *column.Vector, row int) []byte {

@@ -7,6 +7,7 @@ import (
 	"crypto/sha512"
 	"encoding/hex"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -16,19 +17,19 @@ func hexString(a *column.Arena, sum []byte) string {
 
 // MD5 is md5(s).
 func MD5(a *column.Arena, s string) string {
-	sum := md5.Sum(column.Lend(s))
+	sum := md5.Sum(nocopy.Bytes(s))
 	return hexString(a, sum[:])
 }
 
 // SHA1 is sha1(s).
 func SHA1(a *column.Arena, s string) string {
-	sum := sha1.Sum(column.Lend(s))
+	sum := sha1.Sum(nocopy.Bytes(s))
 	return hexString(a, sum[:])
 }
 
 // SHA2 is sha2(s, bits), which is null for a size that SHA-2 does not have.
 func SHA2(a *column.Arena, s string, bits int32) (string, bool) {
-	switch data := column.Lend(s); bits {
+	switch data := nocopy.Bytes(s); bits {
 	case 224:
 		sum := sha256.Sum224(data)
 		return hexString(a, sum[:]), true

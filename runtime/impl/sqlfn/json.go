@@ -8,8 +8,9 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 )
 
 // JSONPath is the second argument of get_json_object.
@@ -29,10 +30,10 @@ func MustJSONPath(path string) *JSONPath { return must(CompileJSONPath(path)) }
 
 // Get is get_json_object.
 func (p *JSONPath) Get(a *column.Arena, json string) (string, bool) {
-	value, found := p.steps.Find(column.Lend(json))
+	value, found := p.steps.Find(nocopy.Bytes(json))
 	if !found {
-		if strict := strictJSON(a, column.Lend(json)); strict != json {
-			value, found = p.steps.Find(column.Lend(strict))
+		if strict := strictJSON(a, nocopy.Bytes(json)); strict != json {
+			value, found = p.steps.Find(nocopy.Bytes(strict))
 		}
 	}
 	switch {
@@ -111,7 +112,7 @@ func appendRespelledNumber(dst, number []byte) []byte {
 	if !bytes.ContainsAny(number, ".eE") {
 		return append(dst, number...)
 	}
-	x, _ := strconv.ParseFloat(column.Borrow(number), 64)
+	x, _ := strconv.ParseFloat(nocopy.String(number), 64)
 	if math.IsInf(x, 0) {
 		return append(appendFloat(append(dst, '"'), x, 64), '"')
 	}
@@ -141,7 +142,7 @@ func appendRespelledString(dst, spelled []byte) []byte {
 // unescape reads one verified escape, which may be half of a surrogate pair.
 func unescape(spelled []byte) (r rune, size int) {
 	if spelled[1] == 'u' {
-		code, _ := strconv.ParseUint(column.Borrow(spelled[2:6]), 16, 16)
+		code, _ := strconv.ParseUint(nocopy.String(spelled[2:6]), 16, 16)
 		return rune(code), 6
 	}
 	return rune("\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, spelled[1])]), 2

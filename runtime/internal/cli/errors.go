@@ -14,7 +14,7 @@ import (
 
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/nearmiss"
-	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/stored"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
@@ -137,7 +137,7 @@ func (e *errorsView) list(records iter.Seq2[rejected.Record, error], out *bufio.
 
 // asStored spells a record as its error file does, since JSON too must be UTF-8.
 func asStored(record rejected.Record) rejected.Record {
-	record.Raw = string(feed.AppendRawText(nil, []byte(record.Raw)))
+	record.Raw = string(stored.AppendRawText(nil, []byte(record.Raw)))
 	return record
 }
 

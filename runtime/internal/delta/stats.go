@@ -9,11 +9,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/internal/deltaprops"
+	"github.com/cupel-data/cupel/internal/impl/convert"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/internal/hive"
 	"github.com/cupel-data/cupel/runtime/internal/parquetw"
-	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 )
 
 const (
@@ -95,7 +95,7 @@ func spellStats(rows int64, bounded bool, least, greatest, nulls []byte) string 
 func spellBound(v *column.Vector, row int) []byte {
 	switch v.Type.Kind {
 	case column.Int8, column.Int16, column.Int32, column.Int64, column.Bool, column.Decimal:
-		return rowjson.AppendText(nil, v, row)
+		return convert.AppendText(nil, v, row)
 	case column.Float32:
 		return spellFloat(float64(v.Float32s[row]), row)
 	case column.Float64:

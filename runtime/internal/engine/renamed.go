@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
+	"github.com/cupel-data/cupel/internal/impl/colname"
 )
 
 // writeNames lists the columns of DuckDB's result, one to a record.
@@ -34,7 +34,7 @@ func (t Task) refuseRenamed() error {
 	for _, field := range t.Model.Fields {
 		for _, name := range field.From {
 			outermost, _, _ := strings.Cut(name, ".")
-			readBy[jsontext.Fold(name)], readBy[jsontext.Fold(outermost)] = field.Name, field.Name
+			readBy[colname.Fold(name)], readBy[colname.Fold(outermost)] = field.Name, field.Name
 		}
 	}
 	for _, input := range t.Inputs {
@@ -45,11 +45,11 @@ func (t Task) refuseRenamed() error {
 	names := slices.Concat(records...)
 	for i, name := range names {
 		parts := numbered.FindStringSubmatch(name)
-		if parts == nil || stored[name] || readBy[jsontext.Fold(name)] != "" {
+		if parts == nil || stored[name] || readBy[colname.Fold(name)] != "" {
 			continue
 		}
 		first := slices.IndexFunc(names[:i], func(earlier string) bool { return strings.EqualFold(earlier, parts[1]) })
-		if field := readBy[jsontext.Fold(parts[1])]; first >= 0 && field != "" {
+		if field := readBy[colname.Fold(parts[1])]; first >= 0 && field != "" {
 			return Failf("the result of %s: columns %d (%q) and %d (%q, as DuckDB calls a second %q) both match the field %s; "+
 				"select only one, or give the other a name of its own", t.Model.Job.Run, first+1, names[first], i+1, name, parts[1], field)
 		}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/convert"
 )
 
 // Vector returns the value as the one row of a vector of its column's type.

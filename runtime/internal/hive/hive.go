@@ -6,8 +6,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 )
 
 const nullValue = "__HIVE_DEFAULT_PARTITION__"
@@ -37,12 +38,12 @@ func AppendSegment(dst []byte, name string, v *column.Vector, row int) []byte {
 		return appendEscaped(dst, v.Strings[row])
 	}
 	var room [48]byte
-	text := rowjson.AppendText(room[:0], v, row)
+	text := convert.AppendText(room[:0], v, row)
 	if t := bytes.IndexByte(text, 'T'); t >= 0 && v.Type.Kind.IsTemporal() {
 		text[t] = ' '
 		text = bytes.TrimSuffix(text, []byte("Z"))
 	}
-	return appendEscaped(dst, column.Borrow(text))
+	return appendEscaped(dst, nocopy.String(text))
 }
 
 func appendEscaped(dst []byte, text string) []byte {

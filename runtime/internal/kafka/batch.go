@@ -11,8 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
-	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
 )
 
@@ -226,7 +226,7 @@ func (u *unpacker) appendMessage(messages []sqlfn.Message, partition int32, offs
 	messages = slices.Grow(messages, 1)[:len(messages)+1]
 	m := &messages[len(messages)-1]
 	m.Topic, m.Partition, m.Offset, m.Timestamp = u.topic, partition, offset, -1
-	m.Key, m.HasKey, m.Value, m.Tombstone = column.Borrow(key), key != nil, column.Borrow(value), value == nil
+	m.Key, m.HasKey, m.Value, m.Tombstone = nocopy.String(key), key != nil, nocopy.String(value), value == nil
 	if 0 <= millis && millis <= lastMillis {
 		m.Timestamp = millis * 1000
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/source"
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/stored"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
@@ -147,7 +148,7 @@ type replayed struct {
 	mu      sync.Mutex
 	files   []store.Object // not yet opened
 	file    store.Reader
-	stored  *source.Stored
+	stored  *stored.Reader
 	blocks  int
 	records int64
 	err     error
@@ -192,7 +193,7 @@ func (r *replayed) read(b *feed.Block) error {
 			return err
 		}
 		r.file = file
-		if r.stored, err = source.OpenStored(feedFile(object.Key, object.Size, file), r.layouts, r.request); err != nil {
+		if r.stored, err = stored.Open(feedFile(object.Key, object.Size, file), r.layouts, r.request); err != nil {
 			return err
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cupel-data/cupel/internal/source"
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/stored"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
 	"github.com/cupel-data/cupel/runtime/internal/progress"
@@ -59,7 +59,7 @@ func (l *Lake) mapRawChunk(ctx context.Context, r *run, p *plan, key string, see
 			return err
 		}
 		defer file.Close()
-		records, err := source.OpenStored(feedFile(key, object.Size, progress.Follow(ctx, file, object.Size)), p.Layouts, r.request())
+		records, err := stored.Open(feedFile(key, object.Size, progress.Follow(ctx, file, object.Size)), p.Layouts, r.request())
 		if err != nil {
 			return err
 		}

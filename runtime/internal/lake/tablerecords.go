@@ -9,10 +9,10 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/internal/source/parquet"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -134,7 +134,7 @@ func (s *Snapshot) constants(file TableFile) ([]parquet.Constant, error) {
 				return nil, err
 			}
 			if constant.Null, constant.Text = false, file.Partition[p].Text; len(value.Strings) == 0 {
-				constant.Text = string(rowjson.AppendText(nil, value, 0))
+				constant.Text = string(convert.AppendText(nil, value, 0))
 			}
 		}
 		constants = append(constants, constant)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -41,7 +42,7 @@ func appendCell(dst []byte, v *column.Vector, row int) []byte {
 	order := binary.LittleEndian
 	switch v.Type.Kind {
 	case column.Bool:
-		return append(dst, 2, column.Flags(v.Bools)[row])
+		return append(dst, 2, nocopy.Flags(v.Bools)[row])
 	case column.Int8, column.Int16, column.Int32, column.Date:
 		return order.AppendUint32(append(dst, 5), uint32(v.Int32s[row]))
 	case column.Int64, column.Timestamp, column.TimestampNTZ:
@@ -89,7 +90,7 @@ func decodeCell(v *column.Vector, c cell) {
 	case column.Decimal:
 		v.Decimals = append(v.Decimals, scalar.Int128{Lo: order.Uint64(data), Hi: int64(order.Uint64(data[8:]))})
 	case column.String, column.Binary:
-		v.Strings = append(v.Strings, column.Borrow(data))
+		v.Strings = append(v.Strings, nocopy.String(data))
 	default:
 		for len(data) > 0 {
 			for _, child := range v.Children {
@@ -113,7 +114,7 @@ func appendOrdered(dst []byte, v *column.Vector, row int) []byte {
 	dst, order := append(dst, 1), binary.BigEndian
 	switch v.Type.Kind {
 	case column.Bool:
-		return append(dst, column.Flags(v.Bools)[row])
+		return append(dst, nocopy.Flags(v.Bools)[row])
 	case column.Int8, column.Int16, column.Int32, column.Date:
 		return order.AppendUint32(dst, uint32(v.Int32s[row])^(sign>>32))
 	case column.Int64, column.Timestamp, column.TimestampNTZ:

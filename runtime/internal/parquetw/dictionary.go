@@ -8,7 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 )
 
 const (
@@ -54,9 +54,9 @@ func (d *dictionary) build(l *leaf, segments []segment, count int) bool {
 		var ok bool
 		switch l.physical.width() {
 		case 4:
-			ok = addWords(d, column.Numbers[uint32](s.values))
+			ok = addWords(d, nocopy.Numbers[uint32](s.values))
 		case 8:
-			ok = addWords(d, column.Numbers[uint64](s.values))
+			ok = addWords(d, nocopy.Numbers[uint64](s.values))
 		default:
 			ok = d.addStrings(s.values)
 		}

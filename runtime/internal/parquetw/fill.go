@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -40,7 +41,7 @@ func (f *Filler) Fill(p *Piece, s *Schema, vectors []*column.Vector, rows []int3
 // markPresent writes a flat column's definition levels, and returns the rows that have a value. It does not branch on
 // each row, since nulls often come at random.
 func (f *Filler) markPresent(defs []byte, valid []bool, rows []int32) []int32 {
-	flags := column.Flags(valid)
+	flags := nocopy.Flags(valid)
 	// The search covers the whole vector, so it pays only when the rows are a fair share of it.
 	if len(flags) <= 16*len(rows) && len(rows) <= len(flags) && bytes.IndexByte(flags, 0) < 0 {
 		copy(defs, flags)
@@ -111,13 +112,13 @@ func (p *Piece) appendValues(l *leaf, v *column.Vector, rows []int32) {
 	case l.typ.Kind == column.Decimal:
 		gatherDecimals(out, l.physical, v, rows)
 	case l.physical == physicalInt32:
-		gather(column.Numbers[int32](out), v.Int32s, rows)
+		gather(nocopy.Numbers[int32](out), v.Int32s, rows)
 	case l.physical == physicalInt64:
-		gather(column.Numbers[int64](out), v.Int64s, rows)
+		gather(nocopy.Numbers[int64](out), v.Int64s, rows)
 	case l.physical == physicalFloat32:
-		gather(column.Numbers[float32](out), v.Float32s, rows)
+		gather(nocopy.Numbers[float32](out), v.Float32s, rows)
 	case l.physical == physicalFloat64:
-		gather(column.Numbers[float64](out), v.Float64s, rows)
+		gather(nocopy.Numbers[float64](out), v.Float64s, rows)
 	default:
 		for i, row := range rows {
 			var bit byte
@@ -129,7 +130,7 @@ func (p *Piece) appendValues(l *leaf, v *column.Vector, rows []int32) {
 	}
 }
 
-func gather[T column.Number](out, values []T, rows []int32) {
+func gather[T nocopy.Number](out, values []T, rows []int32) {
 	out = out[:len(rows)]
 	for i, row := range rows {
 		out[i] = values[row]

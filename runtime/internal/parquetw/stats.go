@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -30,13 +31,13 @@ func (b *bounds) scan(p physical, values []byte) {
 	}
 	switch p {
 	case physicalInt32:
-		scanNumbers(b, p, column.Numbers[int32](values))
+		scanNumbers(b, p, nocopy.Numbers[int32](values))
 	case physicalInt64:
-		scanNumbers(b, p, column.Numbers[int64](values))
+		scanNumbers(b, p, nocopy.Numbers[int64](values))
 	case physicalFloat32:
-		scanNumbers(b, p, column.Numbers[float32](values))
+		scanNumbers(b, p, nocopy.Numbers[float32](values))
 	case physicalFloat64:
-		scanNumbers(b, p, column.Numbers[float64](values))
+		scanNumbers(b, p, nocopy.Numbers[float64](values))
 	case physicalBytes:
 		for len(values) > 0 {
 			end := 4 + binary.LittleEndian.Uint32(values)
@@ -53,7 +54,7 @@ func (b *bounds) scan(p physical, values []byte) {
 	}
 }
 
-func scanNumbers[T column.Number](b *bounds, p physical, values []T) {
+func scanNumbers[T nocopy.Number](b *bounds, p physical, values []T) {
 	for ; len(values) > 0 && isNaN(values[0]); values = values[1:] {
 		b.hasNaN = true
 	}
@@ -74,12 +75,12 @@ func scanNumbers[T column.Number](b *bounds, p physical, values []T) {
 			b.hasNaN = true
 		}
 	}
-	ends := column.Memory([]T{low, high})
+	ends := nocopy.Memory([]T{low, high})
 	b.include(p, ends[:len(ends)/2])
 	b.include(p, ends[len(ends)/2:])
 }
 
-func isNaN[T column.Number](v T) bool { return math.IsNaN(float64(v)) }
+func isNaN[T nocopy.Number](v T) bool { return math.IsNaN(float64(v)) }
 
 func (b *bounds) include(p physical, value []byte) {
 	if !b.known || p.less(value, b.min) {
@@ -116,7 +117,7 @@ func (p physical) less(a, b []byte) bool {
 	}
 }
 
-func first[T column.Number](b []byte) T { return column.Numbers[T](b)[0] }
+func first[T nocopy.Number](b []byte) T { return nocopy.Numbers[T](b)[0] }
 
 func int128(b []byte) scalar.Int128 {
 	return scalar.Int128{Hi: int64(binary.BigEndian.Uint64(b)), Lo: binary.BigEndian.Uint64(b[8:])}

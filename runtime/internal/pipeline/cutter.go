@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
@@ -42,7 +43,7 @@ func (c *cutter) pack(b *feed.Block) ([]*parcel, error) {
 	c.row.Resize(b.Count)
 	c.raw.Resize(b.Count)
 	for i := range b.Count {
-		c.row.Int64s[i], c.raw.Strings[i] = b.RowNumber(i), c.arena.Copy(column.Borrow(b.Raw.Raw(i)))
+		c.row.Int64s[i], c.raw.Strings[i] = b.RowNumber(i), c.arena.Copy(nocopy.String(b.Raw.Raw(i)))
 	}
 	c.rows = parquetw.Ascending(c.rows, b.Count)
 	var parcels []*parcel

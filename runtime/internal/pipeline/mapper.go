@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/stored"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/parquetw"
@@ -148,7 +149,7 @@ func (m *mapper) packViolations(p *parcel, b *feed.Block, violations []impl.Viol
 		}
 		if fate := m.batch.Fates[row]; fate >= impl.Rejected {
 			if len(b.Messages) > 0 {
-				m.rejects.source = feed.MessagePlace(m.Delivery.Path, &b.Messages[row])
+				m.rejects.source = stored.MessagePlace(m.Delivery.Path, &b.Messages[row])
 			}
 			m.rejects.add(b.RowNumber(row), b.Raw.Raw(row), own, m.rules)
 			if fate == impl.FailsFile && p.fatal == "" {

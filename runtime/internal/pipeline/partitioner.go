@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/hive"
@@ -89,7 +90,7 @@ func (p *partitioner) fits(name string, v *column.Vector, row int) bool {
 	if !p.isDelta {
 		return len(p.scratch) <= hive.LongestSegment
 	}
-	_, fits := hive.Strict(column.Borrow(p.scratch))
+	_, fits := hive.Strict(nocopy.String(p.scratch))
 	return fits
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/stored"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/parquetw"
@@ -70,7 +71,7 @@ func (r *rejects) len() int { return len(r.row.Int64s) }
 func (r *rejects) add(row int64, raw []byte, violations []impl.Violation, rules []impl.Rule) {
 	r.sourceFile.Strings = append(r.sourceFile.Strings, r.source)
 	r.row.Int64s = append(r.row.Int64s, row)
-	r.raw.Strings = append(r.raw.Strings, r.arena.Keep(feed.AppendRawText(r.arena.Room(len(raw)), raw)))
+	r.raw.Strings = append(r.raw.Strings, r.arena.Keep(stored.AppendRawText(r.arena.Room(len(raw)), raw)))
 	for i := range violations {
 		v := &violations[i]
 		rule := &rules[v.Rule]

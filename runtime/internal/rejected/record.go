@@ -9,6 +9,7 @@ import (
 
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/internal/source/parquet"
+	"github.com/cupel-data/cupel/internal/source/stored"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -23,7 +24,7 @@ type Record struct {
 
 // Place says where in its delivery the record was.
 func (r Record) Place() string {
-	if m, err := feed.ParseMessagePlace(r.SourceFile); err == nil {
+	if m, err := stored.ParseMessagePlace(r.SourceFile); err == nil {
 		return fmt.Sprintf("partition %d, offset %d", m.Partition, m.Offset)
 	}
 	return fmt.Sprintf("row %d", r.Row)
@@ -71,8 +72,8 @@ func Read(file io.ReaderAt, size int64) iter.Seq2[Record, error] {
 
 func recordAt(vectors []*column.Vector, row int) Record {
 	record := Record{SourceFile: textAt(vectors[0], row), Row: vectors[1].Int64s[row], Raw: textAt(vectors[2], row)}
-	if feed.HasRawEscapes([]byte(record.Raw)) {
-		record.Raw = string(feed.AppendRawBytes(nil, []byte(record.Raw)))
+	if stored.HasRawEscapes([]byte(record.Raw)) {
+		record.Raw = string(stored.AppendRawBytes(nil, []byte(record.Raw)))
 	}
 	list := vectors[3]
 	members := list.Children[0].Children

@@ -3,13 +3,12 @@
 package rowjson
 
 import (
-	"encoding/base64"
 	"math"
-	"strconv"
 
+	"github.com/cupel-data/cupel/internal/impl/convert"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -38,7 +37,7 @@ func AppendValue(dst []byte, v *column.Vector, row int) []byte {
 	}
 	switch v.Type.Kind {
 	case column.Bool, column.Int8, column.Int16, column.Int32, column.Int64:
-		return AppendText(dst, v, row)
+		return convert.AppendText(dst, v, row)
 	case column.Float32:
 		return appendFloat(dst, float64(v.Float32s[row]), 32)
 	case column.Float64:
@@ -67,7 +66,7 @@ func AppendValue(dst []byte, v *column.Vector, row int) []byte {
 		}
 		return append(dst, '}')
 	default:
-		return append(AppendText(append(dst, '"'), v, row), '"')
+		return append(convert.AppendText(append(dst, '"'), v, row), '"')
 	}
 }
 
@@ -76,32 +75,4 @@ func appendFloat(dst []byte, v float64, bits int) []byte {
 		return append(scalar.AppendFloat(append(dst, '"'), v, bits), '"')
 	}
 	return scalar.AppendFloat(dst, v, bits)
-}
-
-// AppendText appends a flat value that is not null, without quotes or escapes.
-func AppendText(dst []byte, v *column.Vector, row int) []byte {
-	switch v.Type.Kind {
-	case column.Bool:
-		return strconv.AppendBool(dst, v.Bools[row])
-	case column.Int8, column.Int16, column.Int32:
-		return strconv.AppendInt(dst, int64(v.Int32s[row]), 10)
-	case column.Int64:
-		return strconv.AppendInt(dst, v.Int64s[row], 10)
-	case column.Float32:
-		return scalar.AppendFloat(dst, float64(v.Float32s[row]), 32)
-	case column.Float64:
-		return scalar.AppendFloat(dst, v.Float64s[row], 64)
-	case column.Decimal:
-		return scalar.AppendDecimal(dst, v.Decimals[row], v.Type.Scale)
-	case column.Date:
-		return scalar.AppendDate(dst, v.Int32s[row])
-	case column.Timestamp:
-		return scalar.AppendTimestamp(dst, v.Int64s[row])
-	case column.TimestampNTZ:
-		return scalar.AppendTimestampNTZ(dst, v.Int64s[row])
-	case column.Binary:
-		return base64.StdEncoding.AppendEncode(dst, column.Lend(v.Strings[row]))
-	default:
-		return append(dst, v.Strings[row]...)
-	}
 }

@@ -2,12 +2,15 @@
 package feedtest
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"strings"
 	"sync"
 	"testing"
 	"unicode/utf8"
+
+	writer "github.com/parquet-go/parquet-go"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
@@ -127,4 +130,14 @@ func Table(records []Record) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Parquet returns rows as a file from an independent writer.
+func Parquet[T any](t *testing.T, rows []T) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	if err := writer.Write(&file, rows); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
 }

@@ -1,4 +1,4 @@
-package jsontext
+package jsoncells
 
 import (
 	"bytes"
@@ -7,7 +7,10 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
 // Parts is a column of nested cells taken apart by one level. It lasts until its Splitter is used again.
@@ -62,7 +65,7 @@ func NewMapSplitter() *Splitter {
 }
 
 func newSplitter(kind column.Kind, children int) *Splitter {
-	return &Splitter{Nesting: DefaultNesting, kind: kind, parts: Parts{Children: make([]column.Cells, children)}}
+	return &Splitter{Nesting: jsontext.DefaultNesting, kind: kind, parts: Parts{Children: make([]column.Cells, children)}}
 }
 
 // Split takes the cells apart.
@@ -113,8 +116,7 @@ func (s *Splitter) gather(cells *column.Cells) {
 	for i := range cells.Spans {
 		text := cells.Bytes(i)
 		if cells.Form(i) != column.Nested {
-			switch text = bytes.TrimSpace(text); string(text) {
-			case "null", "NULL", "NA", "N/A", "None", `\N`:
+			if text = bytes.TrimSpace(text); string(text) == "null" || scalar.IsNullWord(nocopy.String(text)) {
 				text = nil
 			}
 		}
@@ -150,14 +152,14 @@ func (s *Splitter) splitCell(cells *column.Cells, row, start, end int) string {
 	}
 	s.cutter.Nesting = nesting
 	problem, ok := s.cutter.Cut(row, start, end)
-	if !ok && problem.Fault != OK {
+	if !ok && problem.Fault != jsontext.OK {
 		return notJSON(problem.Fault, text, problem.Offset-start)
 	}
 	return problem.Message
 }
 
-func notJSON(fault Fault, text []byte, offset int) string {
-	return fmt.Sprintf("is not valid JSON at byte %d: %s", offset+1, Describe(fault, text, offset))
+func notJSON(fault jsontext.Fault, text []byte, offset int) string {
+	return fmt.Sprintf("is not valid JSON at byte %d: %s", offset+1, jsontext.Describe(fault, text, offset))
 }
 
 // splitItems appends a list's elements, or a map's keys and values.
@@ -165,7 +167,7 @@ func (s *Splitter) splitItems(start, end, nesting int, declared *column.Type) st
 	keys, values := &s.parts.Children[0], &s.parts.Children[len(s.parts.Children)-1]
 	first, text := values.Len(), s.data[:end]
 	s.halved = false
-	w := Walk(text, start, nesting)
+	w := jsontext.Walk(text, start, nesting)
 	for w.Next() {
 		var name string
 		if s.kind == column.Map {
@@ -173,16 +175,16 @@ func (s *Splitter) splitItems(start, end, nesting int, declared *column.Type) st
 			at := cap(text) - cap(w.Key)
 			key := s.unescape(at, at+len(w.Key))
 			keys.Spans, keys.Forms = append(keys.Spans, key), append(keys.Forms, column.Quoted)
-			name = column.Borrow(s.data[key.Start:][:key.Len])
+			name = nocopy.String(s.data[key.Start:][:key.Len])
 		}
 		span, form := s.cell(w.Start, w.Pos, memberType(declared, name))
 		values.Spans, values.Forms = append(values.Spans, span), append(values.Forms, form)
 	}
-	if w.Fault == OK {
-		w.Pos, w.Fault = atEnd(text, w.Pos)
+	if w.Fault == jsontext.OK {
+		w.Pos, w.Fault = jsontext.AtEnd(text, w.Pos)
 	}
 	switch {
-	case w.Fault != OK:
+	case w.Fault != jsontext.OK:
 		return notJSON(w.Fault, text[start:], w.Pos-start)
 	case s.halved:
 		return halfSurrogate
@@ -196,7 +198,7 @@ func (s *Splitter) splitItems(start, end, nesting int, declared *column.Type) st
 
 func (s *Splitter) repeated(keys []column.Span) (string, bool) {
 	const fewKeys = 16 // up to here, comparing every pair beats hashing
-	name := func(key column.Span) string { return column.Borrow(s.data[key.Start:][:key.Len]) }
+	name := func(key column.Span) string { return nocopy.String(s.data[key.Start:][:key.Len]) }
 	defer clear(s.seen)
 	for i, key := range keys {
 		if len(keys) <= fewKeys {

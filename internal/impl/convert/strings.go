@@ -3,6 +3,7 @@ package convert
 import (
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -24,7 +25,7 @@ func formsOf(cells *column.Cells) (set formSet) {
 
 func (c *Converter) convertStrings() {
 	cells, values, valid := c.cells, c.dst.Strings, c.dst.Valid
-	borrowStrings(values, valid, column.Borrow(cells.Data), cells.Spans)
+	borrowStrings(values, valid, nocopy.String(cells.Data), cells.Spans)
 	const nullWhenEmpty formSet = 1<<column.Text | 1<<column.Null
 	var forms formSet
 	for row, form := range cells.Forms {

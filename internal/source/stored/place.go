@@ -1,4 +1,4 @@
-package feed
+package stored
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
 )
 
@@ -48,7 +49,7 @@ func ParseMessagePlace(place string) (sqlfn.Message, error) {
 		m.Timestamp = at.UnixMicro()
 	}
 	if cmp.Or(err, partitionErr, offsetErr) != nil {
-		return m, Refuse("a stored message has %q for its place", place)
+		return m, feed.Refuse("a stored message has %q for its place", place)
 	}
 	return m, nil
 }

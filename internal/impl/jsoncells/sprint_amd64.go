@@ -1,6 +1,6 @@
 //go:build !purego
 
-package jsontext
+package jsoncells
 
 import (
 	"golang.org/x/sys/cpu"

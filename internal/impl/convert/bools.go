@@ -1,7 +1,7 @@
 package convert
 
 import (
-	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -14,7 +14,7 @@ var letterBools = [256]uint8{
 }
 
 func (c *Converter) convertBools() {
-	data, spans := column.Borrow(c.cells.Data), c.cells.Spans
+	data, spans := nocopy.String(c.cells.Data), c.cells.Spans
 	values, valid := c.dst.Bools[:len(spans)], c.dst.Valid[:len(spans)]
 	for row, s := range spans {
 		known := true

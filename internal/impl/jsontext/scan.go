@@ -1,6 +1,5 @@
-// Package jsontext reads and writes JSON as text, without building values: a strict tokenizer, and on top of it the
-// cutting of objects and arrays into cells. Numbers stay as they were spelled, so nothing is lost before a field's own
-// conversion sees them. It is for generated code and Cupel's own packages only.
+// Package jsontext reads and writes JSON as text, without building values: a strict tokenizer, a walker over members,
+// and paths. Numbers stay as they were spelled, so nothing is lost before a field's own conversion sees them.
 package jsontext
 
 import (
@@ -82,10 +81,11 @@ func Check(text []byte, nesting int) (offset int, fault Fault) {
 	if fault != OK {
 		return end, fault
 	}
-	return atEnd(text, end)
+	return AtEnd(text, end)
 }
 
-func atEnd(text []byte, i int) (int, Fault) {
+// AtEnd verifies that only white space follows offset i.
+func AtEnd(text []byte, i int) (int, Fault) {
 	if i = SkipSpace(text, i); i < len(text) {
 		return i, TrailingText
 	}
@@ -101,7 +101,7 @@ func SkipValue(text []byte, i, nesting int) (end int, fault Fault) {
 	case c == '"':
 		return skipString(text, i+1)
 	case isDigit(c) || c == '-':
-		return skipNumber(text, i)
+		return SkipNumber(text, i)
 	case c == '{' || c == '[':
 		w := Walk(text, i, nesting)
 		for w.Next() {
@@ -189,7 +189,8 @@ func skipDigits(text []byte, i int) int {
 	return i
 }
 
-func skipNumber(text []byte, start int) (int, Fault) {
+// SkipNumber is SkipValue for a value that starts with a digit or a minus.
+func SkipNumber(text []byte, start int) (int, Fault) {
 	from := start
 	if text[from] == '-' {
 		from++
@@ -215,4 +216,14 @@ func skipNumber(text []byte, start int) (int, Fault) {
 		return i, Truncated
 	}
 	return start, BadNumber
+}
+
+// SkipPlain returns the offset of the first quote, backslash or control character from i on. There must be
+// one, with seven more bytes after it.
+func SkipPlain(data []byte, i int) int {
+	for ; ; i += 8 {
+		if stops := stringStops(binary.LittleEndian.Uint64(data[i : i+8])); stops != 0 {
+			return i + bits.TrailingZeros64(stops)>>3
+		}
+	}
 }

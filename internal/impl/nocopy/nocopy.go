@@ -1,13 +1,14 @@
-package column
+// Package nocopy views memory as another type without copying it. It holds all of Cupel's use of unsafe.
+package nocopy
 
 import "unsafe"
 
-// Borrow views b as a string without copying. The string is good only while b is unchanged; whatever keeps it longer
+// String views b as a string without copying. The string is good only while b is unchanged; whatever keeps it longer
 // must clone it.
-func Borrow(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-// Lend views s as bytes without copying. The bytes must not be changed.
-func Lend(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+// Bytes views s as bytes without copying. The bytes must not be changed.
+func Bytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // Number is a fixed-width value.
 type Number interface {

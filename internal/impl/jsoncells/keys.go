@@ -1,10 +1,13 @@
-package jsontext
+package jsoncells
 
 import (
 	"bytes"
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/colname"
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -38,7 +41,7 @@ func newLevel(prefix string, wants []want, declared *column.Type) *level {
 	l.start.next, l.start.other = &unmatchable, &unmatchable
 	add := func(name string, w want) {
 		l.exact[name] = append(l.exact[name], w)
-		if name = Fold(name); name != "" {
+		if name = colname.Fold(name); name != "" {
 			w.rank |= 1
 			l.folded[name] = append(l.folded[name], w)
 		}
@@ -96,11 +99,11 @@ func (k *key) setLead(lead []byte) {
 
 // newKey binds a key. One that some field names exactly is no candidate for others, which keeps "e" and "E" apart.
 func (l *level) newKey(spelled []byte) *key {
-	name := KeyName(spelled)
+	name := jsontext.KeyName(spelled)
 	k := &key{name: l.prefix + name, next: &unmatchable, other: &unmatchable, declared: memberType(l.declared, name)}
 	wants, ok := l.exact[name]
 	if !ok {
-		wants = l.folded[Fold(name)]
+		wants = l.folded[colname.Fold(name)]
 	}
 	var inner []want
 	for _, w := range slices.SortedStableFunc(slices.Values(wants), func(a, b want) int { return a.rank - b.rank }) {
@@ -124,7 +127,7 @@ func (l *level) newKey(spelled []byte) *key {
 	default:
 		k.field = unlisted
 	}
-	l.keys[strings.Clone(column.Borrow(spelled))] = k
+	l.keys[strings.Clone(nocopy.String(spelled))] = k
 	return k
 }
 

@@ -92,17 +92,6 @@ func TestAppendCompact(t *testing.T) {
 	}
 }
 
-func TestFold(t *testing.T) {
-	for name, want := range map[string]string{
-		"# Timestamp": "timestamp", "Ship type": "shiptype", "ship_type": "shiptype", "Größe (m²)": "größem²",
-		"Cafe\u0301": "café", "ΟΔΟΣ": "οδοσ", "οδος": "οδοσ", "%": "",
-	} {
-		if got := Fold(name); got != want {
-			t.Errorf("Fold(%q) = %q, want %q", name, got, want)
-		}
-	}
-}
-
 func TestPath(t *testing.T) {
 	const text = ` {"a": {"b c": [10, {"d": "x\ny"}, null]}, "\u0065": 1.50} `
 	for path, want := range map[string]string{

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -74,7 +75,7 @@ func fitsFloat64(text string, v float64) bool {
 		spelled = strconv.AppendFloat(buf[:0], v, 'f', 0, 64) // a whole number's last digits count
 	}
 	want, ok := scalar.ParseNumber(text, scalar.Locale{})
-	got, _ := scalar.ParseNumber(column.Borrow(spelled), scalar.Locale{})
+	got, _ := scalar.ParseNumber(nocopy.String(spelled), scalar.Locale{})
 	return ok && got == want
 }
 
@@ -90,6 +91,6 @@ func fitsFloat32(text string, v float32) bool {
 		return false
 	}
 	var buf [32]byte
-	spelled, _ := strconv.ParseFloat(column.Borrow(strconv.AppendFloat(buf[:0], float64(v), 'e', -1, 32)), 64)
+	spelled, _ := strconv.ParseFloat(nocopy.String(strconv.AppendFloat(buf[:0], float64(v), 'e', -1, 32)), 64)
 	return spelled == wide
 }

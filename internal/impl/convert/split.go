@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/cupel-data/cupel/internal/impl/jsoncells"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
@@ -13,10 +13,10 @@ import (
 type Splitter struct {
 	separator string
 	steps     steps
-	parts     jsontext.Parts
+	parts     jsoncells.Parts
 
 	// A cell that is an array already needs no cutting.
-	arrays     *jsontext.Splitter
+	arrays     *jsoncells.Splitter
 	arrayCells column.Cells
 }
 
@@ -31,18 +31,18 @@ func NewSplitter(separator string, o Options) (*Splitter, error) {
 		return nil, err
 	}
 	steps.ignoresPadding = false // it belongs to the first and last elements
-	return &Splitter{separator: separator, steps: steps, parts: jsontext.Parts{Children: make([]column.Cells, 1)}}, nil
+	return &Splitter{separator: separator, steps: steps, parts: jsoncells.Parts{Children: make([]column.Cells, 1)}}, nil
 }
 
-// Split returns the cells' elements, in the shape that a jsontext.Splitter gives a list's. They last until the next
+// Split returns the cells' elements, in the shape that a jsoncells.Splitter gives a list's. They last until the next
 // call. An empty element is null.
-func (s *Splitter) Split(cells *column.Cells) *jsontext.Parts {
+func (s *Splitter) Split(cells *column.Cells) *jsoncells.Parts {
 	p, elements := &s.parts, &s.parts.Children[0]
 	p.Valid, p.Offsets, p.Failures = p.Valid[:0], append(p.Offsets[:0], 0), p.Failures[:0]
 	elements.Reset()
 	forms := formsOf(cells)
 	elements.ValidUTF8 = cells.ValidUTF8 && !forms.has(column.Bytes) && !forms.has(column.Nested)
-	var arrays *jsontext.Parts
+	var arrays *jsoncells.Parts
 	if forms.has(column.Nested) {
 		arrays = s.splitArrays(cells)
 		p.Failures = append(p.Failures, arrays.Failures...)
@@ -84,9 +84,9 @@ func (s *Splitter) cut(elements *column.Cells, text string, form column.Form) bo
 }
 
 // splitArrays takes apart the Nested cells, and gives the others no elements.
-func (s *Splitter) splitArrays(cells *column.Cells) *jsontext.Parts {
+func (s *Splitter) splitArrays(cells *column.Cells) *jsoncells.Parts {
 	if s.arrays == nil {
-		s.arrays = jsontext.NewListSplitter()
+		s.arrays = jsoncells.NewListSplitter()
 	}
 	only := &s.arrayCells
 	*only = column.Cells{Data: cells.Data, Spans: only.Spans[:0], Forms: only.Forms[:0], ValidUTF8: cells.ValidUTF8}

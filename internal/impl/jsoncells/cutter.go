@@ -1,15 +1,19 @@
-package jsontext
+// Package jsoncells cuts JSON into columns of cells: records into their fields with a Cutter, and the values of a
+// nested field into their parts with a Splitter.
+package jsoncells
 
 import (
 	"bytes"
 	"slices"
 
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
 const (
-	// Padding is how many bytes a Cutter appends to its text, so that it can read whole words near the end.
-	Padding = 64
+	// padding is how many bytes a Cutter appends to its text, so that it can read whole words near the end.
+	padding = 64
 	// keyMemory bounds the memory of what a Cutter has learnt, for data that uses ids as keys.
 	keyMemory  = 8 << 20
 	bytesOfKey = 320
@@ -47,7 +51,7 @@ type Cutter struct {
 
 // NewCutter returns a cutter for fields that have the given source names. A field with none stays null.
 func NewCutter(from [][]string) *Cutter {
-	c := &Cutter{Nesting: DefaultNesting, declared: make([]*column.Type, len(from)), choices: make([]choice, len(from))}
+	c := &Cutter{Nesting: jsontext.DefaultNesting, declared: make([]*column.Type, len(from)), choices: make([]choice, len(from))}
 	for field, names := range from {
 		for i, name := range names {
 			c.wants = append(c.wants, want{field: field, path: name, rank: 2 * i})
@@ -68,8 +72,8 @@ func (c *Cutter) Declare(t *column.Type) {
 // Begin starts a batch of at most rows objects that lie in text, apart from each other. The cutter appends to text,
 // and so needs its spare capacity; Finish hands it back.
 func (c *Cutter) Begin(text []byte, rows int) {
-	var padding [Padding]byte
-	c.store = store{data: append(text, padding[:]...)}
+	var zeros [padding]byte
+	c.store = store{data: append(text, zeros[:]...)}
 	// An odd number of cache lines keeps the columns out of each other's cache sets.
 	c.rows, c.stride = rows, rows+(72-rows%64)%64
 	n := c.stride * len(c.declared)
@@ -81,7 +85,7 @@ func (c *Cutter) Begin(text []byte, rows int) {
 // Problem says why an object was not cut. Either Fault is set, with its Offset in the text, or else Message: then the
 // JSON is sound, but is not an object whose cells can be told.
 type Problem struct {
-	Fault   Fault
+	Fault   jsontext.Fault
 	Offset  int
 	Message string
 }
@@ -94,26 +98,26 @@ func (c *Cutter) Cut(row, start, end int) (p Problem, ok bool) {
 	}
 	c.row, c.end, c.needsReview, c.halved = row, end, false, false
 	text := c.data[:end]
-	start = SkipSpace(text, start)
+	start = jsontext.SkipSpace(text, start)
 	if start == end || text[start] != '{' {
-		if p.Offset, p.Fault = Check(text[start:], c.Nesting); p.Fault == OK {
-			p.Message = "expected a JSON object, found " + Noun(text[start])
+		if p.Offset, p.Fault = jsontext.Check(text[start:], c.Nesting); p.Fault == jsontext.OK {
+			p.Message = "expected a JSON object, found " + jsontext.Noun(text[start])
 		}
 		p.Offset += start
 		return p, false
 	}
-	if p.Offset, p.Fault = c.object(c.root, start, c.Nesting); p.Fault == OK && p.Offset != end {
-		p.Offset, p.Fault = atEnd(text, p.Offset)
+	if p.Offset, p.Fault = c.object(c.root, start, c.Nesting); p.Fault == jsontext.OK && p.Offset != end {
+		p.Offset, p.Fault = jsontext.AtEnd(text, p.Offset)
 	}
-	if p.Fault == OK && (c.needsReview || c.halved) {
+	if p.Fault == jsontext.OK && (c.needsReview || c.halved) {
 		p.Message = c.review(start)
 	}
-	if p.Fault == OK && p.Message == "" {
+	if p.Fault == jsontext.OK && p.Message == "" {
 		return p, true
 	}
-	if p.Fault != OK {
+	if p.Fault != jsontext.OK {
 		// The fast path may have read past the end; the plain tokenizer says exactly what is wrong.
-		p.Offset, p.Fault = Check(text[start:], c.Nesting)
+		p.Offset, p.Fault = jsontext.Check(text[start:], c.Nesting)
 		p.Offset += start
 	}
 	c.clearRow()
@@ -141,7 +145,7 @@ func (c *Cutter) Finish(columns []column.Cells, rows int) []byte {
 }
 
 func absentToNull(forms []column.Form) {
-	if bytes.IndexByte(column.Memory(forms), byte(absent)) < 0 {
+	if bytes.IndexByte(nocopy.Memory(forms), byte(absent)) < 0 {
 		return
 	}
 	for i, form := range forms {
@@ -150,9 +154,9 @@ func absentToNull(forms []column.Form) {
 }
 
 // object cuts the object that opens at i, and returns the offset after it.
-func (c *Cutter) object(l *level, i, nesting int) (int, Fault) {
+func (c *Cutter) object(l *level, i, nesting int) (int, jsontext.Fault) {
 	if nesting <= 0 {
-		return i, TooDeep
+		return i, jsontext.TooDeep
 	}
 	for k := &l.start; ; {
 		// Here i is at the brace or comma after k's value.
@@ -166,18 +170,18 @@ func (c *Cutter) object(l *level, i, nesting int) (int, Fault) {
 			} else if next != predicted {
 				continue // with the prediction mended
 			}
-			if i, fault = c.value(next, start, nesting-1); fault != OK {
+			if i, fault = c.value(next, start, nesting-1); fault != jsontext.OK {
 				return i, fault
 			}
-			k, i = next, SkipSpace(c.data[:c.end], i)
+			k, i = next, jsontext.SkipSpace(c.data[:c.end], i)
 		}
 		switch {
 		case i >= c.end:
-			return c.end, Truncated
+			return c.end, jsontext.Truncated
 		case c.data[i] == '}':
-			return i + 1, OK
+			return i + 1, jsontext.OK
 		case c.data[i] != ',':
-			return i, NoCommaInObject
+			return i, jsontext.NoCommaInObject
 		}
 	}
 }
@@ -192,17 +196,17 @@ func (c *Cutter) put(field int, span column.Span, form column.Form) {
 
 // findKey reads the key after prev, makes it the prediction, and returns the offset of its value.
 // With no key, it returns the end of an empty object or a fault.
-func (c *Cutter) findKey(l *level, prev *key, i int) (*key, int, Fault) {
+func (c *Cutter) findKey(l *level, prev *key, i int) (*key, int, jsontext.Fault) {
 	k := prev.next
 	if !k.follows(c.data[i:]) {
 		if k = prev.other; !k.follows(c.data[i:]) {
 			text := c.data[:c.end]
-			at := SkipSpace(text, i)
+			at := jsontext.SkipSpace(text, i)
 			if prev == &l.start && at < len(text) && text[at] == '}' {
-				return nil, at + 1, OK
+				return nil, at + 1, jsontext.OK
 			}
-			spelled, value, fault := SkipKey(text, at)
-			if fault != OK {
+			spelled, value, fault := jsontext.SkipKey(text, at)
+			if fault != jsontext.OK {
 				return nil, value, fault
 			}
 			k = c.keyOf(l, spelled)
@@ -213,9 +217,9 @@ func (c *Cutter) findKey(l *level, prev *key, i int) (*key, int, Fault) {
 		}
 	}
 	if i += len(k.lead); i >= c.end {
-		return nil, c.end, Truncated
+		return nil, c.end, jsontext.Truncated
 	}
-	return k, i, OK
+	return k, i, jsontext.OK
 }
 
 func (c *Cutter) keyOf(l *level, spelled []byte) *key {
@@ -231,16 +235,16 @@ func (c *Cutter) keyOf(l *level, spelled []byte) *key {
 }
 
 // value reads any value of key k.
-func (c *Cutter) value(k *key, start, nesting int) (end int, fault Fault) {
+func (c *Cutter) value(k *key, start, nesting int) (end int, fault jsontext.Fault) {
 	text := c.data[:c.end]
-	start = SkipSpace(text, start)
+	start = jsontext.SkipSpace(text, start)
 	entered := k.inner != nil && start < len(text) && text[start] == '{'
 	if entered {
 		end, fault = c.object(k.inner, start, nesting)
 	} else {
-		end, fault = SkipValue(text, start, nesting)
+		end, fault = jsontext.SkipValue(text, start, nesting)
 	}
-	if fault != OK {
+	if fault != jsontext.OK {
 		return end, fault
 	}
 	if len(k.feeds) > 0 {
@@ -248,7 +252,7 @@ func (c *Cutter) value(k *key, start, nesting int) (end int, fault Fault) {
 	} else if k.field == unlisted || k.inner != nil && !entered && !k.listed && c.Unknown != nil && text[start] != 'n' {
 		c.needsReview = true
 	}
-	return end, OK
+	return end, jsontext.OK
 }
 
 func (c *Cutter) feed(k *key, fields []want, start, end int) {

@@ -1,4 +1,4 @@
-package jsontext
+package jsoncells
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package jsontext
+package jsoncells
 
 import (
 	"encoding/json"
@@ -9,6 +9,10 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
+
+// fragments make values that are plain about as often as they are nearly so.
+var fragments = strings.Split(`{|}|[|]|,|:|"|"a"|"a":| |0|1|12345678|-|.|e|E|+|null|true|false|nul|NaN|\|\"|\n|\u00e9|`+
+	`\ud83d|\ude00|\u12g4|\x|é|!#|`+"\n|\t|\f|\x00", "|")
 
 // checkSprints holds both twins to encoding/json: either leaves a value alone, or reads it right.
 func checkSprints(t interface{ Fatalf(string, ...any) }, value string) (taken int) {

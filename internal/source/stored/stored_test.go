@@ -1,4 +1,4 @@
-package source
+package stored
 
 import (
 	"archive/zip"
@@ -9,9 +9,9 @@ import (
 	"slices"
 	"testing"
 
-	writer "github.com/parquet-go/parquet-go"
-
+	"github.com/cupel-data/cupel/internal/source"
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/feed/feedtest"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
@@ -39,15 +39,6 @@ func keepAll(t *testing.T, next func(*feed.Block) error) (records []keptRecord) 
 	}
 }
 
-func parquetOf[T any](t *testing.T, rows []T) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	if err := writer.Write(&file, rows); err != nil {
-		t.Fatal(err)
-	}
-	return file.Bytes()
-}
-
 func TestStoredRecordsReadAsTheyFirstDid(t *testing.T) {
 	type typed struct {
 		Name  string
@@ -59,7 +50,7 @@ func TestStoredRecordsReadAsTheyFirstDid(t *testing.T) {
 		"a.csv":     "price;name\n1,5;\"x;y\"\n2,5\n3,25;z\n",
 		"b.csv":     "name,price\n",
 		"c.jsonl":   "{\"name\":\"\\u00e9\",\"price\":4}\n{\"name\":\n{\"price\":5}\n",
-		"d.parquet": string(parquetOf(t, []typed{{"\xff", 6.5}, {"\U0010FEFF", 7}, {"w", 8}})),
+		"d.parquet": string(feedtest.Parquet(t, []typed{{"\xff", 6.5}, {"\U0010FEFF", 7}, {"w", 8}})),
 	} {
 		w, _ := members.Create(name)
 		_, _ = io.WriteString(w, text)
@@ -74,7 +65,7 @@ func TestStoredRecordsReadAsTheyFirstDid(t *testing.T) {
 		{Name: "name", Type: column.Type{Kind: column.String}, From: []string{"name"}},
 		{Name: "price", Type: column.Type{Kind: column.Float64}, From: []string{"price"}},
 	}}
-	first, err := Open(fileOf(archive.Bytes()), request)
+	first, err := source.Open(fileOf(archive.Bytes()), request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,15 +91,15 @@ func TestStoredRecordsReadAsTheyFirstDid(t *testing.T) {
 	)
 	for _, r := range all {
 		if chunk = append(chunk, chunkRow{r.number, []byte(r.raw)}); r.number%4 != 2 {
-			some, rejected = append(some, r), append(rejected, errorRow{r.number, string(feed.AppendRawText(nil, []byte(r.raw))), nil})
+			some, rejected = append(some, r), append(rejected, errorRow{r.number, string(AppendRawText(nil, []byte(r.raw))), nil})
 		}
 	}
 	for _, c := range []struct {
 		data []byte
 		want []keptRecord
-	}{{parquetOf(t, chunk), all}, {parquetOf(t, rejected), some}} {
+	}{{feedtest.Parquet(t, chunk), all}, {feedtest.Parquet(t, rejected), some}} {
 		for _, request.BlockBytes = range []int{0, 1} {
-			again, err := OpenStored(fileOf(c.data), first.Layouts(), request)
+			again, err := Open(fileOf(c.data), first.Layouts(), request)
 			if err != nil {
 				t.Fatal(err)
 			}

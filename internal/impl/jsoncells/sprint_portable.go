@@ -1,5 +1,5 @@
 //go:build !amd64 || purego
 
-package jsontext
+package jsoncells
 
 func (c *Cutter) sprint(k *key, i int) (*key, int) { return c.sprintPortable(k, i) }

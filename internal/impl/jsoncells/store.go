@@ -1,9 +1,10 @@
-package jsontext
+package jsoncells
 
 import (
 	"bytes"
 	"encoding/base64"
 
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -58,7 +59,7 @@ func (s *store) unescape(start, end int) column.Span {
 	}
 	at := len(s.data)
 	var whole bool
-	s.data, whole = AppendUnescaped(s.data, s.data[start:end])
+	s.data, whole = jsontext.AppendUnescaped(s.data, s.data[start:end])
 	s.halved = s.halved || !whole
 	return spanOf(at, len(s.data))
 }

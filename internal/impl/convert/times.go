@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -25,7 +26,7 @@ func convertTimes[T int32 | int64](c *Converter, values []T) {
 			continue
 		}
 		text, message := data[s.Start:][:s.Len], ""
-		micros, fault := c.times.ParseFamiliar(column.Borrow(text))
+		micros, fault := c.times.ParseFamiliar(nocopy.String(text))
 		if isDate {
 			micros /= scalar.MicrosPerDay
 		}

@@ -1,9 +1,7 @@
-package jsontext
+package jsoncells
 
 import (
-	"encoding/binary"
-	"math/bits"
-
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -22,13 +20,13 @@ func (c *Cutter) sprintPortable(k *key, i int) (*key, int) {
 		span, form, end := column.Span{}, column.Null, start+4
 		switch first := data[start]; {
 		case first == '"':
-			if end = skipFlagless(data, start+1); data[end] != '"' {
+			if end = jsontext.SkipPlain(data, start+1); data[end] != '"' {
 				return k, i
 			}
 			span, form, end = spanOf(start+1, end), column.Quoted, end+1
-		case isDigit(first) || first == '-':
-			var fault Fault
-			if end, fault = skipNumber(data, start); fault != OK {
+		case first-'0' <= 9 || first == '-':
+			var fault jsontext.Fault
+			if end, fault = jsontext.SkipNumber(data, start); fault != jsontext.OK {
 				return k, i
 			}
 			span, form = spanOf(start, end), column.Literal
@@ -48,15 +46,6 @@ func (c *Cutter) sprintPortable(k *key, i int) (*key, int) {
 		}
 		if k, i = next, end; after == '}' {
 			return k, i
-		}
-	}
-}
-
-// skipFlagless returns the offset of the first quote, backslash or control character in padded text.
-func skipFlagless(data []byte, i int) int {
-	for ; ; i += 8 {
-		if stops := stringStops(binary.LittleEndian.Uint64(data[i : i+8])); stops != 0 {
-			return i + bits.TrailingZeros64(stops)>>3
 		}
 	}
 }

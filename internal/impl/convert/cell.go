@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -118,6 +119,6 @@ func decodeBase64(arena *column.Arena, text string) (string, bool) {
 	}
 	text = strings.TrimRight(text, "\r\n")
 	text = strings.TrimSuffix(strings.TrimSuffix(text, "="), "=")
-	decoded, err := encoding.AppendDecode(arena.Room(len(text)), column.Lend(text))
+	decoded, err := encoding.AppendDecode(arena.Room(len(text)), nocopy.Bytes(text))
 	return arena.Keep(decoded), err == nil
 }

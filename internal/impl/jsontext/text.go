@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"strings"
-	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 )
 
 // unescaped gives the byte that each one-letter escape stands for.
@@ -31,7 +27,7 @@ func appendString(dst []byte, s string, exact bool) []byte {
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	from := 0
-	for i := plainPrefix(column.Lend(s)); i < len(s); {
+	for i := plainPrefix(nocopy.Bytes(s)); i < len(s); {
 		c := s[i]
 		switch {
 		case c >= utf8.RuneSelf && !exact:
@@ -123,7 +119,7 @@ func hexRune(digits []byte) (r rune) {
 // KeyName returns the name that a verified key, given without its quotes, spells.
 func KeyName(spelled []byte) string {
 	name, _ := AppendUnescaped(nil, spelled)
-	return column.Borrow(name)
+	return nocopy.String(name)
 }
 
 // AppendCompact appends verified JSON text without the white space between its tokens.
@@ -139,17 +135,6 @@ func AppendCompact(dst, text []byte) []byte {
 		i = end
 	}
 	return dst
-}
-
-// Fold returns a name with case, spacing and punctuation ignored: "# Ship type" and "ship_type" fold alike. A name
-// with no letter or digit folds to nothing, and should then match only exactly.
-func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) {
-			return unicode.ToLower(unicode.ToUpper(r))
-		}
-		return -1
-	}, norm.NFC.String(name))
 }
 
 // Describe words a fault found at text[offset], with the text that stands there.

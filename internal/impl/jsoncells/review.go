@@ -1,6 +1,10 @@
-package jsontext
+package jsoncells
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/cupel-data/cupel/internal/impl/jsontext"
+)
 
 // member is one key of the object under review.
 type member struct {
@@ -51,7 +55,7 @@ func (c *Cutter) review(start int) string {
 }
 
 func (c *Cutter) collect(l *level, start int) {
-	for w := Walk(c.data[:c.end], start, c.Nesting); w.Next(); {
+	for w := jsontext.Walk(c.data[:c.end], start, c.Nesting); w.Next(); {
 		k, first := c.keyOf(l, w.Key), c.data[w.Start]
 		entered := k.inner != nil && (first == '{' || first == 'n')
 		c.members = append(c.members, member{key: k, start: w.Start, end: w.Pos, used: entered || l.whole})
