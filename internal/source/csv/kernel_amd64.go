@@ -12,6 +12,9 @@ import (
 
 var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasPOPCNT && cpu.X86.HasPCLMULQDQ
 
+// hasCompress also keeps AVX-512 off the older processors that slow their clock for it.
+var hasCompress = cpu.X86.HasAVX512BW && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VBMI2
+
 // cut is cutPortable, done with AVX2 where the processor has it.
 func (k *kernel) cut(text []byte, pos int, cuts []uint32, marks []uint8) (rows, next int) {
 	if !hasAVX2 {
@@ -19,7 +22,7 @@ func (k *kernel) cut(text []byte, pos int, cuts []uint32, marks []uint8) (rows, 
 	}
 	// The assembly checks no bounds.
 	_, _ = text[:len(text)+stride], cuts[:len(marks)*(k.width+1)+spareCuts]
-	return cutAVX2(k, &bitPositions, text, pos, cuts, marks)
+	return cutAVX2(k, &bitPositions, text, pos, cuts, marks, hasCompress)
 }
 
 // gather is gatherPortable, done with AVX2 where the processor has it.
@@ -57,7 +60,7 @@ var bitPositions = func() (table [256][8]uint8) {
 }()
 
 //go:noescape
-func cutAVX2(k *kernel, positions *[256][8]uint8, text []byte, pos int, cuts []uint32, marks []uint8) (rows, next int)
+func cutAVX2(k *kernel, positions *[256][8]uint8, text []byte, pos int, cuts []uint32, marks []uint8, compress bool) (rows, next int)
 
 // gatherAVX2 takes a multiple of four spans, and at least four.
 //

@@ -3,7 +3,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// cutAVX2 is cutPortable in kernel.go, step for step.
+// cutAVX2 is cutPortable in kernel.go, step for step. With compress, it finds the bytes and lists the cuts with AVX-512.
 
 #define DELIMITERS AX
 #define ENDS BX
@@ -25,6 +25,22 @@
 #define ALL_ONES X13
 #define BASE Y7          // position of the byte that the lowest bit of DELIMITERS stands for
 
+#define WIDE_DELIMITERS Z16
+#define WIDE_QUOTES Z17
+#define WIDE_LFS Z18
+#define WIDE_CRS Z19
+#define COUNTING Z20     // the bytes 1 to 64
+
+DATA counting<>+0(SB)/8, $0x0807060504030201
+DATA counting<>+8(SB)/8, $0x100f0e0d0c0b0a09
+DATA counting<>+16(SB)/8, $0x1817161514131211
+DATA counting<>+24(SB)/8, $0x201f1e1d1c1b1a19
+DATA counting<>+32(SB)/8, $0x2827262524232221
+DATA counting<>+40(SB)/8, $0x302f2e2d2c2b2a29
+DATA counting<>+48(SB)/8, $0x3837363534333231
+DATA counting<>+56(SB)/8, $0x403f3e3d3c3b3a39
+GLOBL counting<>(SB), RODATA|NOPTR, $64
+
 // MASK gathers the comparisons in Y2 and Y3 into 64 bits.
 #define MASK(out) \
 	VPMOVMSKB Y2, out; \
@@ -44,13 +60,19 @@
 	VMOVDQU   Y2, (CUT);            \
 	LEAQ      (CUT)(DX*4), CUT
 
+// SIXTEEN_CUTS writes the cuts for sixteen positions within the step, which starts at Z22.
+#define SIXTEEN_CUTS(positions, offset) \
+	VPMOVZXBD positions, Z23; \
+	VPADDD    Z22, Z23, Z23;  \
+	VMOVDQU32 Z23, offset(CUT)
+
 #define BROADCAST(instruction, value, out) \
 	MOVL        value, DX; \
 	VMOVD       DX, X0;    \
 	instruction X0, out
 
-// func cutAVX2(k *kernel, positions *[256][8]uint8, text []byte, pos int, cuts []uint32, marks []uint8) (rows, next int)
-TEXT ·cutAVX2(SB), NOSPLIT, $24-112
+// func cutAVX2(k *kernel, positions *[256][8]uint8, text []byte, pos int, cuts []uint32, marks []uint8, compress bool) (rows, next int)
+TEXT ·cutAVX2(SB), NOSPLIT, $24-120
 	MOVQ         k+0(FP), AX
 	VPBROADCASTB kernel_delimiter(AX), DELIMITER_BYTES
 	VPBROADCASTB kernel_quote(AX), QUOTE_BYTES
@@ -69,12 +91,19 @@ TEXT ·cutAVX2(SB), NOSPLIT, $24-112
 	MOVQ         text_base+16(FP), TEXT_BASE
 	MOVQ         pos+40(FP), AT
 	MOVQ         cuts_base+48(FP), CUT
-	MOVQ         $0, rows+96(FP)
+	MOVQ         $0, rows+104(FP)
 	XORL         CX, CX
+	CMPB         compress+96(FP), $0
+	JEQ          record
+	VPBROADCASTB X8, WIDE_DELIMITERS
+	VPBROADCASTB X9, WIDE_QUOTES
+	VPBROADCASTB X10, WIDE_LFS
+	VPBROADCASTB X11, WIDE_CRS
+	VMOVDQU8     counting<>(SB), COUNTING
 
 record:
 	// CX is the number of records so far.
-	MOVQ AT, next+104(FP)
+	MOVQ AT, next+112(FP)
 	CMPQ CX, marks_len+80(FP)
 	JAE  done
 	CMPQ AT, text_len+24(FP)
@@ -95,6 +124,8 @@ start:
 	XORL         MARK, MARK
 
 step:
+	CMPB     compress+96(FP), $0
+	JNE      wideStep
 	VMOVDQU  (TEXT_BASE)(AT*1), Y0
 	VMOVDQU  32(TEXT_BASE)(AT*1), Y1
 	VPCMPEQB LF_BYTES, Y0, Y2
@@ -110,16 +141,20 @@ step:
 	VPCMPEQB QUOTE_BYTES, Y0, Y2
 	VPCMPEQB QUOTE_BYTES, Y1, Y3
 	MASK(QUOTES)
-	ANDQ     quotes-8(SP), QUOTES
-	MOVQ     QUOTES, DX
-	ORQ      STATE, DX
-	JNZ      quoted
+
+found:
+	ANDQ quotes-8(SP), QUOTES
+	MOVQ QUOTES, DX
+	ORQ  STATE, DX
+	JNZ  quoted
 
 cut:
 	MOVQ    DELIMITERS, PREVIOUS
 	BLSMSKQ ENDS, DX
 	ORQ     ENDS, DELIMITERS
 	ANDQ    DX, DELIMITERS
+	CMPB    compress+96(FP), $0
+	JNE     wideCuts
 	CUTS
 	CUTS
 	CUTS
@@ -128,13 +163,15 @@ cut:
 	CUTS
 	CUTS
 	CUTS
-	TESTQ   ENDS, ENDS
-	JNZ     ended
-	ADDQ    $64, AT
-	CMPQ    CUT, LAST_CUT
-	JAE     done
-	CMPQ    AT, text_len+24(FP)
-	JB      step
+
+listed:
+	TESTQ ENDS, ENDS
+	JNZ   ended
+	ADDQ  $64, AT
+	CMPQ  CUT, LAST_CUT
+	JAE   done
+	CMPQ  AT, text_len+24(FP)
+	JB    step
 
 done:
 	VZEROUPPER
@@ -147,12 +184,43 @@ ended:
 	JNE    done
 	CMPQ   AT, text_len+24(FP)
 	JA     done
-	MOVQ   rows+96(FP), CX
+	MOVQ   rows+104(FP), CX
 	MOVQ   marks_base+72(FP), DX
 	MOVB   MARK, (DX)(CX*1)
 	INCQ   CX
-	MOVQ   CX, rows+96(FP)
+	MOVQ   CX, rows+104(FP)
 	JMP    record
+
+wideStep:
+	VMOVDQU8 (TEXT_BASE)(AT*1), Z21
+	VPCMPEQB WIDE_LFS, Z21, K1
+	VPCMPEQB WIDE_CRS, Z21, K2
+	VPCMPEQB WIDE_DELIMITERS, Z21, K3
+	VPCMPEQB WIDE_QUOTES, Z21, K4
+	KORQ     K1, K2, K1
+	KMOVQ    K1, ENDS
+	KMOVQ    K3, DELIMITERS
+	KMOVQ    K4, QUOTES
+	JMP      found
+
+wideCuts:
+	KMOVQ         DELIMITERS, K1
+	VPCOMPRESSB.Z COUNTING, K1, Z21
+	VPBROADCASTD  AT, Z22
+	POPCNTQ       DELIMITERS, DX
+	SIXTEEN_CUTS(X21, 0)
+	VEXTRACTI32X4 $1, Z21, X24
+	SIXTEEN_CUTS(X24, 64)
+	CMPL          DX, $32
+	JBE           counted
+	VEXTRACTI32X4 $2, Z21, X24
+	SIXTEEN_CUTS(X24, 128)
+	VEXTRACTI32X4 $3, Z21, X24
+	SIXTEEN_CUTS(X24, 192)
+
+counted:
+	LEAQ (CUT)(DX*4), CUT
+	JMP  listed
 
 control:
 	JEQ  emptyLine

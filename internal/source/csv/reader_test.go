@@ -168,6 +168,22 @@ func TestKernelsAgree(t *testing.T) {
 	}
 }
 
+func TestEveryByteOfAStepMayBeACut(t *testing.T) {
+	for width := 2; width < 3*stride; width++ {
+		const first = "abc"
+		text := append(make([]byte, 0, 1024), first+strings.Repeat(",", width-1)+"\n"...)
+		want := []uint32{0}
+		for i := range width {
+			want = append(want, uint32(len(first)+1+i))
+		}
+		cuts := make([]uint32, width+1+spareCuts)
+		rows, _ := newKernel(&dialect{delimiter: ",", width: width}).cut(text, 0, cuts, make([]uint8, 1))
+		if rows != 1 || !slices.Equal(cuts[:width+1], want) {
+			t.Fatalf("%d cells: %d records, cut at %v", width, rows, cuts[:width+1])
+		}
+	}
+}
+
 func TestValidUTF8FindsABadByteAnywhere(t *testing.T) {
 	for at := range 400 {
 		for _, odd := range []string{"\xff", "\x80", "é", "\xc3"} {
