@@ -39,7 +39,7 @@ func Open(file feed.File, request feed.Request) (*Reader, error) {
 }
 
 func (r *Reader) openFirst(file feed.File, request feed.Request) error {
-	stream := feed.NewPeeker(r.digest)
+	stream := feed.NewPeeker(r.digest.reader(file))
 	head, err := stream.Peek(signatureBytes)
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/xxh3"
@@ -29,7 +30,7 @@ import (
 )
 
 func fileOf(name, data string) feed.File {
-	return feed.File{Name: name, Size: int64(len(data)), Stream: strings.NewReader(data), At: strings.NewReader(data)}
+	return feed.File{Name: name, Size: int64(len(data)), Stream: strings.NewReader(data), At: strings.NewReader(data), Local: true}
 }
 
 type delivered struct {
@@ -244,7 +245,7 @@ func TestAnOutageIsNeverBadInput(t *testing.T) {
 		}
 	}
 	for range 10_000 {
-		if runtime.Gosched(); runtime.NumGoroutine() <= before {
+		if time.Sleep(time.Millisecond); runtime.NumGoroutine() <= before {
 			return
 		}
 	}

@@ -44,9 +44,10 @@ func Open(text io.Reader, request feed.Request) (feed.Reader, error) {
 
 // newReader reads a stream that starts with a record.
 func newReader(body io.Reader, layout *feed.Layout, p *plan, blockBytes int) *reader {
-	cutter := feed.NewCutter(body, blockBytes, p.recordBytes)
-	cutter.CR = true
-	return &reader{layout: layout, plan: p, blockBytes: blockBytes, cutter: cutter}
+	r := &reader{layout: layout, plan: p, blockBytes: blockBytes}
+	r.cutter = feed.NewCutter(body, blockBytes, p.recordBytes, &r.turns)
+	r.cutter.CR = true
+	return r
 }
 
 func (r *reader) Layout() *feed.Layout { return r.layout }

@@ -17,6 +17,8 @@ const (
 	Slack = 128
 	// firstBlockBytes is where the size of blocks starts, so that a small file needs only a small buffer.
 	firstBlockBytes = 32 << 10
+	// probeBytes is how far from its end a block of a Shared stream is searched for a line end.
+	probeBytes = 4 << 10
 )
 
 // Cutter cuts a stream into numbered blocks of whole lines, for several workers at once.
@@ -25,6 +27,8 @@ type Cutter struct {
 	CR bool
 	// Start is how many bytes of the text came before the stream, for messages.
 	Start int64
+
+	turns *Turns
 
 	mu        sync.Mutex
 	stream    io.Reader
@@ -38,30 +42,71 @@ type Cutter struct {
 }
 
 // NewCutter returns a cutter of blocks of about blockBytes, or of the tuned size for zero. It refuses a line that is
-// longer than lineLimit, whatever the size of the blocks.
-func NewCutter(stream io.Reader, blockBytes, lineLimit int) *Cutter {
+// longer than lineLimit, whatever the size of the blocks. The turns are those that the caller takes by the blocks'
+// numbers; they are aborted if a block that has its number cannot be read.
+func NewCutter(stream io.Reader, blockBytes, lineLimit int, turns *Turns) *Cutter {
 	// With reads no longer than the limit, only the first line of a block can be over it.
 	maxSize := min(cmp.Or(blockBytes, DefaultBlockBytes), lineLimit)
-	return &Cutter{stream: stream, size: min(maxSize, firstBlockBytes), maxSize: maxSize, lineLimit: lineLimit}
+	return &Cutter{turns: turns, stream: stream, size: min(maxSize, firstBlockBytes), maxSize: maxSize, lineLimit: lineLimit}
 }
 
 // Next reads the next block into buf, which it grows as needed, and returns it with its number. A block is never
-// empty, ends in a line end unless it is the stream's last, and has Slack after it. An error, io.EOF included, uses up
-// no number, comes with the emptied buffer, and is returned by every later call.
+// empty, ends in a line end unless it is the stream's last, and has Slack after it. An error, io.EOF included, comes
+// with no number and the emptied buffer, and is returned by every later call.
 func (c *Cutter) Next(buf []byte) (block []byte, seq int, err error) {
+	block, rest, seq, err := c.cut(buf[:0])
+	if rest.from == nil {
+		return block, seq, err
+	}
+	if err := rest.from.ReadReserved(rest.into, rest.offset); err != nil {
+		c.turns.Abort(err) // this block's turn will never be taken
+		return block[:0], 0, err
+	}
+	return block, seq, nil
+}
+
+// reservation is the end of a block, still to be read.
+type reservation struct {
+	from   Shared
+	offset int64
+	into   []byte
+}
+
+// cut is the part of Next that workers do one at a time.
+func (c *Cutter) cut(buf []byte) (block []byte, rest reservation, seq int, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.err != nil {
-		return buf[:0], 0, c.err
+		return buf, rest, 0, c.err
 	}
-	block, c.err = c.read(buf[:0])
-	if len(block) == 0 {
-		return block, 0, c.err
+	block = append(slices.Grow(buf, len(c.carry)+c.size+Slack), c.carry...)
+	if rest = c.reserve(block[len(block):][:c.size]); rest.from != nil {
+		block, c.carry = block[:len(block)+len(rest.into)], c.carry[:0]
+	} else if block, c.err = c.read(block); len(block) == 0 {
+		return block, rest, 0, c.err
 	}
 	c.offset += int64(len(block))
 	c.size = min(2*c.size, c.maxSize)
 	c.seq++
-	return block, c.seq - 1, nil
+	return block, rest, c.seq - 1, nil
+}
+
+// reserve finds where a block ends by looking only at its last bytes. It gives up on a stream that is not Shared, on a
+// long line, and near the end.
+func (c *Cutter) reserve(room []byte) reservation {
+	shared := sharedOf(c.stream)
+	if shared == nil || len(c.carry)+len(room) > c.lineLimit {
+		return reservation{}
+	}
+	tail := max(0, len(room)-probeBytes)
+	if !shared.Probe(room[tail:], tail) {
+		return reservation{}
+	}
+	i := c.lastLineEnd(room[tail:])
+	if i < 0 {
+		return reservation{}
+	}
+	return reservation{shared, shared.Reserve(tail + i + 1), room[:tail+i+1]}
 }
 
 // Pass uses up a number without reading, for a block that the caller fills from what it has held back.
@@ -72,8 +117,8 @@ func (c *Cutter) Pass() (seq int) {
 	return c.seq - 1
 }
 
+// read appends to the carried bytes in buf up to a line end.
 func (c *Cutter) read(buf []byte) ([]byte, error) {
-	buf = append(slices.Grow(buf, len(c.carry)+c.size+Slack), c.carry...)
 	for {
 		start := len(buf)
 		buf = slices.Grow(buf, c.size+Slack)

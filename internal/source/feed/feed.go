@@ -21,6 +21,8 @@ type File struct {
 	Stream io.Reader
 	// At serves the formats that keep their index at the end. It may be nil, and they are then refused.
 	At io.ReaderAt
+	// Local says that At is as cheap as Stream, so that workers may read their own blocks of text with it.
+	Local bool
 }
 
 // Request says what to read from a file.

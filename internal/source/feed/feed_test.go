@@ -95,13 +95,13 @@ func cutAll(c *feed.Cutter) (blocks []string, err error) {
 func TestCutterKeepsLinesWholeAndHoldsThemToTheLimit(t *testing.T) {
 	const text = "a\n\n0123456789\nbc\ndef\nlast"
 	for size := 1; size < 40; size++ {
-		blocks, err := cutAll(feed.NewCutter(iotest.HalfReader(strings.NewReader(text)), size, 10))
+		blocks, err := cutAll(feed.NewCutter(iotest.HalfReader(strings.NewReader(text)), size, 10, new(feed.Turns)))
 		if !errors.Is(err, io.EOF) || strings.Join(blocks, "") != text ||
 			slices.ContainsFunc(blocks[:len(blocks)-1], func(b string) bool { return !strings.HasSuffix(b, "\n") }) {
 			t.Errorf("size %d: %q, %v", size, blocks, err)
 		}
 		const want = "the line that starts at byte 3 is longer than 9 bytes"
-		if _, err := cutAll(feed.NewCutter(strings.NewReader(text), size, 9)); !feed.IsBadInput(err) || !strings.HasPrefix(err.Error(), want) {
+		if _, err := cutAll(feed.NewCutter(strings.NewReader(text), size, 9, new(feed.Turns))); !feed.IsBadInput(err) || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("size %d: %v", size, err)
 		}
 	}
@@ -111,7 +111,7 @@ func TestAStreamThatIsCutShortHasNotEnded(t *testing.T) {
 	stream := func() io.Reader {
 		return io.MultiReader(strings.NewReader("a\nb"), iotest.ErrReader(io.ErrUnexpectedEOF))
 	}
-	if _, err := cutAll(feed.NewCutter(stream(), 0, 100)); !errors.Is(err, io.ErrUnexpectedEOF) {
+	if _, err := cutAll(feed.NewCutter(stream(), 0, 100, new(feed.Turns))); !errors.Is(err, io.ErrUnexpectedEOF) {
 		t.Errorf("the cutter said %v", err)
 	}
 	if _, err := feed.NewPeeker(stream()).Peek(10); !errors.Is(err, io.ErrUnexpectedEOF) {

@@ -83,18 +83,18 @@ func Open(text io.Reader, format string, request feed.Request) (feed.Reader, err
 	if err := weigh(head, whole, format, layout, request); err != nil {
 		return nil, err
 	}
-	return &reader{
-		request: request, layout: layout, framer: newFramer(stream, layout, request), unknown: map[string]struct{}{},
-	}, nil
+	r := &reader{request: request, layout: layout, unknown: map[string]struct{}{}}
+	r.framer = newFramer(stream, layout, request, &r.turns)
+	return r, nil
 }
 
-func newFramer(stream io.Reader, layout *feed.Layout, request feed.Request) framer {
+func newFramer(stream io.Reader, layout *feed.Layout, request feed.Request, turns *feed.Turns) framer {
 	blockBytes := request.BlockBytes
 	if blockBytes == 0 {
 		blockBytes = feed.DefaultBlockBytes * manyFields / max(manyFields, len(request.Fields))
 	}
 	if layout.Format == formatLines {
-		return lines{feed.NewCutter(stream, blockBytes, request.Limits().RecordBytes)}
+		return lines{feed.NewCutter(stream, blockBytes, request.Limits().RecordBytes, turns)}
 	}
 	return newDocument(stream, blockBytes, request)
 }

@@ -18,7 +18,7 @@ func settleLocale(head []byte, whole bool, layout *feed.Layout, request feed.Req
 		head = head[:bytes.LastIndexByte(head, '\n')+1]
 	}
 	request.BlockBytes, request.Source.UnknownColumns = 0, ""
-	framer, p := newFramer(bytes.NewReader(head), layout, request), newParser(layout, request)
+	framer, p := newFramer(bytes.NewReader(head), layout, request, new(feed.Turns)), newParser(layout, request)
 	p.cutter.Unknown = nil
 	var f frame
 	var b feed.Block

@@ -127,7 +127,7 @@ func openForCheck(ctx context.Context, models *registry.Selection, file string) 
 		return dryrun.Job{}, nil, err
 	}
 	reader = progress.Follow(ctx, reader, named.Object.Size)
-	input := feed.File{Name: named.Delivery.Path, Size: named.Object.Size, Stream: reader, At: reader}
+	input := feed.File{Name: named.Delivery.Path, Size: named.Object.Size, Stream: reader, At: reader, Local: reader.Local()}
 	return dryrun.Job{Model: named.Model, Delivery: named.Delivery, File: input}, reader, nil
 }
 

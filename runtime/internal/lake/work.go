@@ -156,7 +156,7 @@ func (r *run) request() feed.Request {
 }
 
 func feedFile(name string, size int64, file store.Reader) feed.File {
-	return feed.File{Name: name, Size: size, Stream: file, At: file}
+	return feed.File{Name: name, Size: size, Stream: file, At: file, Local: file.Local()}
 }
 
 func appendNew(list []string, items ...string) []string {

@@ -89,6 +89,8 @@ type Reader interface {
 	io.Reader
 	io.ReaderAt
 	io.Closer
+	// Local reports whether a small ReadAt costs no more than a Read.
+	Local() bool
 }
 
 // Writer is an object being written. Exactly one of Commit and Abort ends it; Abort after Commit does nothing.

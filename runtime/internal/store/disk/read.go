@@ -68,4 +68,6 @@ func (r *reader) verify() error {
 	return err
 }
 
+func (r *reader) Local() bool { return true }
+
 func (r *reader) Close() error { return r.file.Close() }

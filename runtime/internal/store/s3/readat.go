@@ -171,3 +171,5 @@ func (c *blockCache) giveBack(b *block, served int) {
 		c.drop(b)
 	}
 }
+
+func (r *reader) Local() bool { return false }

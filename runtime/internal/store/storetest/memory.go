@@ -287,3 +287,5 @@ func (m *Memory) Sweep(ctx context.Context, dir string) error {
 	}
 	return err
 }
+
+func (r *memoryReader) Local() bool { return true }
