@@ -281,6 +281,18 @@ func TestFollowsTheBucketsRegion(t *testing.T) {
 	must(t, err)
 }
 
+func TestRefusalsSayWhatToDo(t *testing.T) {
+	for code, advice := range map[string]string{
+		"AccessDenied":       "Not now; check the AWS credentials",
+		"InvalidObjectState": "Not now; it is in an archival storage class: restore it",
+	} {
+		server := mock(t, func(w http.ResponseWriter, r *http.Request) { refuse(w, r, http.StatusForbidden, code, "Not now.") })
+		if _, err := server.Open(t, "bucket", "").Get(t.Context(), "key"); err == nil || !strings.Contains(err.Error(), advice) {
+			t.Errorf("%s: got %v, want %q", code, err, advice)
+		}
+	}
+}
+
 func TestErrorsHoldNoCredentials(t *testing.T) {
 	server := mock(t, func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, http.StatusForbidden, "AccessDenied", r.Header.Get("Authorization")+r.Header.Get("X-Amz-Security-Token"))
