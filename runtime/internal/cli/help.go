@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/internal/cmdline"
+	"github.com/cupel-data/cupel/runtime/internal/display"
 )
 
 const overviewExamples = `Examples:
@@ -29,9 +30,11 @@ func printOverview(w io.Writer, shared *pflag.FlagSet) error {
 	var text strings.Builder
 	text.WriteString("process loads raw files into typed, validated tables, exactly once.\n\n")
 	text.WriteString("Usage:\n  process COMMAND [flags]\n\nCommands:\n")
+	var table display.Table
 	for _, c := range commands {
-		fmt.Fprintf(&text, "  %-17s %s\n", c.name+" "+c.operands, c.summary)
+		table.Add(c.name+" "+c.operands, c.summary)
 	}
+	text.WriteString(table.String("  "))
 	fmt.Fprintf(&text, "\nShared flags:\n%s\n%s\n%s\n`process COMMAND --help` tells more.\n",
 		cmdline.FlagUsages(shared), overviewExamples, exitStatuses)
 	_, err := io.WriteString(w, text.String())

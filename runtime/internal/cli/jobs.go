@@ -105,7 +105,7 @@ func (in *invocation) runJobs(ctx context.Context, names []string, force, dryRun
 		return err
 	}
 	if len(chosen) == 0 && !in.json {
-		r.print("nothing to do: no model has a job\n")
+		r.print("nothing to do: no selected model has a job\n")
 	}
 	if dryRun {
 		steps, err := in.jobRunner(l, force).Plan(ctx, chosen)
