@@ -3,6 +3,7 @@ package cli
 import (
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,6 +11,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/internal/testenv"
+	"github.com/cupel-data/cupel/runtime/internal/audit"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
 
 func readAll(t *testing.T, pattern string) string {
@@ -49,5 +53,31 @@ func TestEveryCommandHasExamplesDocsAndAScript(t *testing.T) {
 		if !strings.Contains(docs, "`"+metric+"`") {
 			t.Errorf("the docs lack the metric %s", metric)
 		}
+	}
+}
+
+func TestEveryJSONFieldHasDocs(t *testing.T) {
+	dir := filepath.Join(testenv.Root(), "docs")
+	docs := readAll(t, filepath.Join(dir, "json-output.md")) + readAll(t, filepath.Join(dir, "lake.md"))
+	seen := map[reflect.Type]bool{}
+	var visit func(reflect.Type)
+	visit = func(of reflect.Type) {
+		for of.Kind() == reflect.Pointer || of.Kind() == reflect.Slice || of.Kind() == reflect.Map {
+			of = of.Elem()
+		}
+		if of.Kind() != reflect.Struct || seen[of] {
+			return
+		}
+		seen[of] = true
+		for field := range of.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name != "" && name != "-" && !strings.Contains(docs, "`"+name+"`") {
+				t.Errorf("the docs lack the field %s of %s", name, of)
+			}
+			visit(field.Type)
+		}
+	}
+	for _, line := range []any{lake.Overview{}, lake.Task{}, jobsTask{}, stepEntry{}, modelEntry{}, audit.Report{}, rejected.Group{}} {
+		visit(reflect.TypeOf(line))
 	}
 }
