@@ -202,6 +202,14 @@ func TestSeveralFilesMakeOneModel(t *testing.T) {
 	}
 }
 
+func TestLackingColumnsAreCountedWhereTheyAreNotListed(t *testing.T) {
+	dir := t.TempDir()
+	m, _ := inferred(t, Options{}, write(t, dir, "1.csv", "a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n"), write(t, dir, "2.csv", "a\n1\n"))
+	if notes := strings.Join(m.Summary().Notes, "\n"); !strings.Contains(notes, `lacks "b", "c", "d", "e" and 2 more.`) {
+		t.Errorf("the notes are:\n%s", notes)
+	}
+}
+
 // What the loader settles on the first MiB must be declared when the evidence comes later.
 func TestEvidenceAtTheEndCounts(t *testing.T) {
 	path := write(t, t.TempDir(), "a.csv",

@@ -118,8 +118,11 @@ func (s *survey) read(file string) error {
 func (s *survey) allowMissing(file string, columns []string) {
 	if len(columns) > 0 && (s.source.MissingColumns == "" || s.source.MissingColumns == "fail") {
 		s.source.MissingColumns = "ignore"
-		s.note("Not every file has every column: %s lacks %s.", quoted(filepath.Base(file)),
-			quoted(columns[:min(len(columns), mostExamples)]...))
+		lacked := quoted(columns[:min(len(columns), mostExamples)]...)
+		if more := len(columns) - mostExamples; more > 0 {
+			lacked += fmt.Sprintf(" and %d more", more)
+		}
+		s.note("Not every file has every column: %s lacks %s.", quoted(filepath.Base(file)), lacked)
 	}
 }
 
