@@ -93,7 +93,8 @@ var stringFunctions = []Entry{
 	function("upper(s)", "Upper case, by Unicode's full rules.", calls(sqlfn.Upper, str, str), "ucase"),
 	function("lower(s)", "Lower case, by Unicode's full rules.", calls(sqlfn.Lower, str, str), "lcase"),
 	function("initcap(s)", "A capital at the start and after each space, and lower case elsewhere.", calls(sqlfn.InitCap, str, str)),
-	function("trim(s[, t])", "Strips spaces from `s`, or the characters of `s` from `t`. Also `trim([BOTH|LEADING|TRAILING] s FROM t)`.", trim(strings.Trim)),
+	function("trim(s[, t])", "Strips spaces from both ends of `s`. With two arguments, strips the characters of `s` from `t`: "+
+		"`trim('0', '007')` is `7`. Also `trim([BOTH|LEADING|TRAILING] s FROM t)`.", trim(strings.Trim)),
 	function("ltrim(s[, t])", "`trim` at the start only.", trim(strings.TrimLeft)),
 	function("rtrim(s[, t])", "`trim` at the end only.", trim(strings.TrimRight)),
 	function("substring(s, position[, n])", "Counts from 1, or back from -1. Also `substring(s FROM position [FOR n])`.", (*checker).substring, "substr"),
@@ -113,7 +114,7 @@ var stringFunctions = []Entry{
 	function("contains(s, part)", "Whether `s` contains `part`.", search(strings.Contains)),
 	function("regexp_like(s, regexp)", "`s RLIKE regexp`.", (*checker).rlike, "rlike"),
 	function("regexp_replace(s, regexp, new)", "Replaces every match. `$1` and `${name}` stand for groups.", (*checker).regexpReplace),
-	function("regexp_extract(s, regexp[, group])", "A group (1) of the first match, or an empty string.", (*checker).regexpExtract),
+	function("regexp_extract(s, regexp[, group])", "A group of the first match, by default group 1, or an empty string.", (*checker).regexpExtract),
 	function("md5(s)", "MD5, in hexadecimal.", calls(sqlfn.MD5, str, bin)),
 	function("sha1(s)", "SHA-1, in hexadecimal.", calls(sqlfn.SHA1, str, bin), "sha"),
 	function("sha2(s, bits)", "SHA-2 of 224, 256 (or 0), 384 or 512 bits, in hexadecimal; otherwise null.", calls(sqlfn.SHA2, str, bin, i32)),
