@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/pflag"
+
 	"github.com/cupel-data/cupel/gen/internal/spec"
 	"github.com/cupel-data/cupel/internal/testenv"
 )
@@ -91,5 +93,21 @@ func TestReferenceNamesEveryKey(t *testing.T) {
 				t.Errorf("docs/models.md does not describe the %s key %q", name, key)
 			}
 		}
+	}
+}
+
+func TestDocsNameEveryFlag(t *testing.T) {
+	for _, c := range commands() {
+		name := "modelgen.md"
+		if c.name == importCommand.name {
+			name = "dlt-meta.md"
+		}
+		page, flags := read(t, filepath.Join(testenv.Root(), "docs", name)), c.newFlags()
+		c.define(flags)
+		flags.VisitAll(func(flag *pflag.Flag) {
+			if !regexp.MustCompile("`--" + flag.Name + "[ `]").MatchString(page) {
+				t.Errorf("docs/%s does not describe %s --%s", name, c.name, flag.Name)
+			}
+		})
 	}
 }
