@@ -50,8 +50,11 @@ func (s *scanner) rejectRepeatedHeaders() (reordered bool) {
 	if h == nil {
 		return false
 	}
+	// An empty cell may start at the end of the data. It gets no test of its own here, since empty cells come at random.
+	s.data = slices.Grow(s.data, 1)
+	padded := s.data[:len(s.data)+1]
 	for row, span := range s.columns[h.column] {
-		if span.Len == 0 || h.lengths[s.data[span.Start]]>>(span.Len%64)&1 == 0 {
+		if h.lengths[padded[span.Start]]>>(span.Len%64)&1 == 0 || span.Len == 0 {
 			continue
 		}
 		if _, named := slices.BinarySearch(h.sorted, nocopy.String(s.data[span.Start:][:span.Len])); !named {

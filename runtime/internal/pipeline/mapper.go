@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/internal/source/stored"
 	"github.com/cupel-data/cupel/runtime/impl"
@@ -100,6 +102,9 @@ func (m *mapper) takeTurn(b *feed.Block, spans []span, parcels []*parcel) error 
 		for i, s := range spans {
 			parcels[i].repeats = make([]int64, len(m.Model.Checks))
 			for row := s.from; row < s.to; row++ {
+				if row%prefetchRows == 0 {
+					m.Seen.prefetch(m.keys[row*len(m.keyVectors):])
+				}
 				if m.batch.Fates[row] == impl.Loaded && !m.Seen.admit(m.keysOf(row), parcels[i].repeats) {
 					m.batch.Fates[row] = impl.Dropped
 				}
@@ -121,8 +126,8 @@ func (m *mapper) packLoaded(p *parcel, s span) {
 		}
 	}
 	m.rows, rows = rows, rows[:n]
-	for _, fate := range m.batch.Fates[s.from:s.to] {
-		p.fates[fate]++
+	for fate := range p.fates {
+		p.fates[fate] = int64(bytes.Count(nocopy.Memory(m.batch.Fates[s.from:s.to]), []byte{byte(fate)}))
 	}
 	if m.KeepKeys && len(m.keyVectors) > 0 {
 		p.keys = make([]byte, 0, n*keyBytes*len(m.keyVectors))

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"iter"
@@ -132,18 +133,23 @@ func (p *partitioner) group(rows []int32) iter.Seq2[*destination, []int32] {
 // varies may report true of a vector that is constant; that only costs time.
 func varies(v *column.Vector, rows []int32) bool {
 	switch {
-	case differ(v.Valid, rows):
+	case numbersDiffer(nocopy.Flags(v.Valid), rows):
 		return true
 	case !v.Valid[rows[0]]:
 		return false
 	case len(v.Strings) > 0:
 		return differ(v.Strings, rows)
 	case len(v.Int32s) > 0:
-		return differ(v.Int32s, rows)
+		return numbersDiffer(v.Int32s, rows)
 	case len(v.Int64s) > 0:
-		return differ(v.Int64s, rows)
+		return numbersDiffer(v.Int64s, rows)
 	}
 	return true
+}
+
+// numbersDiffer first compares the whole vector with itself, one row on, which takes a few instructions for 64 bytes.
+func numbersDiffer[T nocopy.Number](values []T, rows []int32) bool {
+	return !bytes.Equal(nocopy.Memory(values[1:]), nocopy.Memory(values[:len(values)-1])) && differ(values, rows)
 }
 
 func differ[T comparable](values []T, rows []int32) bool {

@@ -46,6 +46,17 @@ func NewSeen(model *impl.Model) *Seen {
 	return &Seen{checks: checks, sets: make([]unique.Set, len(checks)), total: len(model.Checks)}
 }
 
+// prefetchRows is how many rows' slots are fetched together: enough to overlap, and few enough to stay in the cache.
+const prefetchRows = 128
+
+// prefetch readies admit for the first rows of keys.
+func (s *Seen) prefetch(keys []unique.Key) {
+	keys = keys[:min(len(keys), prefetchRows*len(s.sets))]
+	for i := range s.sets {
+		s.sets[i].Prefetch(keys[i:], len(s.sets))
+	}
+}
+
 // admit takes one valid row's keys, counts its repeats, and reports whether the row stays. A dropped row leaves no key
 // behind, so it cannot push out a later row.
 func (s *Seen) admit(keys []unique.Key, repeats []int64) bool {

@@ -73,6 +73,8 @@ const (
 type Set struct {
 	pages []*page // indexed by a key's first depth bits
 	depth uint
+	// prefetched keeps the compiler from dropping Prefetch's loads.
+	prefetched uint32
 }
 
 type page struct {
@@ -95,6 +97,16 @@ func (s *Set) pageOf(key Key) *page {
 		s.pages = []*page{{slots: new([pageSlots]Key)}}
 	}
 	return s.pages[uint64(key[0])>>(32-s.depth)]
+}
+
+// Prefetch draws the slots of every step-th key into the cache. Its loads overlap, which those of Add cannot, since
+// each decides a branch.
+func (s *Set) Prefetch(keys []Key, step int) {
+	var sum uint32
+	for i := 0; i < len(keys); i += step {
+		sum += s.pageOf(keys[i]).slots[keys[i][1]%pageSlots][2]
+	}
+	s.prefetched = sum
 }
 
 // Has reports whether the key was added.
