@@ -9,7 +9,10 @@ import (
 )
 
 // Registry is a set of compiled models. The generated package's Registry function returns one.
-type Registry = registry.Registry
+type Registry registry.Registry
 
 // NewRegistry returns a registry of the models. It is for generated code.
-func NewRegistry(models ...*impl.Model) Registry { return registry.New(models...) }
+func NewRegistry(models ...*impl.Model) Registry { return Registry(registry.New(models...)) }
+
+// Lookup returns the model of that name. It is for generated code.
+func (r Registry) Lookup(name string) (*impl.Model, bool) { return registry.Registry(r).Lookup(name) }

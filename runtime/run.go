@@ -76,7 +76,7 @@ func Run(ctx context.Context, models Registry, options Options) (Report, error) 
 	if options.Workers < 0 || options.BatchSize < 0 || options.ChunkSize < 0 || options.MinAge < 0 {
 		return Report{}, errors.New("the options Workers, BatchSize, ChunkSize and MinAge must not be negative")
 	}
-	selection, err := registry.Select(models, options.Model, options.Group)
+	selection, err := registry.Select(registry.Registry(models), options.Model, options.Group)
 	if err != nil {
 		return Report{}, err
 	}

@@ -37,7 +37,7 @@ var clock = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 // Run checks each input under dir against its golden file. It skips when there is no such folder.
 func Run(t *testing.T, models runtime.Registry, name, dir string) {
 	t.Helper()
-	selection, err := registry.Select(models, name, "")
+	selection, err := registry.Select(registry.Registry(models), name, "")
 	if err != nil {
 		t.Fatal(err)
 	}

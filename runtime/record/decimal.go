@@ -17,9 +17,9 @@ type Decimal struct {
 	scale int
 }
 
-// NewDecimal returns the 128-bit two's-complement integer hi:lo divided by ten to the power of scale, which is how
-// Arrow and Parquet hold a decimal.
-func NewDecimal(hi int64, lo uint64, scale uint8) Decimal { return Decimal{hi, lo, int(scale)} }
+// DecimalFromParts returns the 128-bit two's-complement integer hi:lo divided by ten to the power of scale, which
+// is how Arrow and Parquet hold a decimal.
+func DecimalFromParts(hi int64, lo uint64, scale uint8) Decimal { return Decimal{hi, lo, int(scale)} }
 
 // ParseDecimal reads a number such as -12.50 or 1.25e3, and never rounds it.
 func ParseDecimal(text string) (Decimal, error) {
@@ -58,7 +58,7 @@ func ParseDecimal(text string) (Decimal, error) {
 	return Decimal{hi: unscaled.Rsh(unscaled, 64).Int64(), lo: lo, scale: scale}, nil
 }
 
-// Parts is the inverse of NewDecimal.
+// Parts is the inverse of DecimalFromParts.
 func (d Decimal) Parts() (hi int64, lo uint64, scale uint8) { return d.hi, d.lo, uint8(d.scale) }
 
 // Rat returns the exact value of d.

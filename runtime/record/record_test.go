@@ -26,7 +26,7 @@ func TestDecimalAgreesWithBigRat(t *testing.T) {
 		text := fmt.Sprintf("%s%s.%s", []string{"", "-", "+"}[random.IntN(3)], digits[:point], digits[point:])
 		want, _ := new(big.Rat).SetString(text)
 		d, err := record.ParseDecimal(text)
-		if err != nil || d.String() != want.FloatString(len(digits)-point) || record.NewDecimal(d.Parts()) != d {
+		if err != nil || d.String() != want.FloatString(len(digits)-point) || record.DecimalFromParts(d.Parts()) != d {
 			t.Fatalf("%s: got %s, %v", text, d, err)
 		}
 		before, _ := new(big.Rat).SetString(previous.String())
@@ -47,7 +47,7 @@ func TestParseDecimal(t *testing.T) {
 			t.Errorf("%q: got %s, %v; want %q", text, d, err, want)
 		}
 	}
-	if a, b := record.NewDecimal(0, 15, 1), record.NewDecimal(0, 150, 2); !a.Equal(b) || a.Equal(record.Decimal{}) {
+	if a, b := record.DecimalFromParts(0, 15, 1), record.DecimalFromParts(0, 150, 2); !a.Equal(b) || a.Equal(record.Decimal{}) {
 		t.Error("Equal does not go by value")
 	}
 }

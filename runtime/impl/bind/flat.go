@@ -120,7 +120,7 @@ func Decimal(c *Cursor, p *record.Decimal) {
 	if !c.storing {
 		var unscaled scalar.Int128
 		plain(c, v, row, &v.Decimals[row], &unscaled)
-		*p = record.NewDecimal(unscaled.Hi, unscaled.Lo, uint8(v.Type.Scale))
+		*p = record.DecimalFromParts(unscaled.Hi, unscaled.Lo, uint8(v.Type.Scale))
 		return
 	}
 	exact := p.Rat()

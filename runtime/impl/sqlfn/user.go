@@ -31,7 +31,7 @@ func Call[T any](e *Env, name string, function func() (T, error)) (result T) {
 
 // PublicDecimal converts an argument of a user's function.
 func PublicDecimal(x scalar.Int128, scale int) record.Decimal {
-	return record.NewDecimal(x.Hi, x.Lo, uint8(scale))
+	return record.DecimalFromParts(x.Hi, x.Lo, uint8(scale))
 }
 
 // PublicDate converts an argument of a user's function.

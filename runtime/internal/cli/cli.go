@@ -171,6 +171,7 @@ func (in *invocation) dispatch(ctx context.Context, args []string) error {
 	}
 	c, own, all := commands[i], newFlagSet(), newFlagSet()
 	do := c.flags(in, own)
+	nameVariables(own)
 	all.AddFlagSet(own)
 	all.AddFlagSet(shared)
 	switch err := all.Parse(args[1:]); {
@@ -183,7 +184,7 @@ func (in *invocation) dispatch(ctx context.Context, args []string) error {
 	case c.operands == "" && all.NArg() > 0:
 		return usagef("%s takes no arguments, but was given %q; see `process %[1]s --help`", c.name, all.Arg(0))
 	}
-	if err := readEnvironment(shared); err != nil {
+	if err := readEnvironment(all); err != nil {
 		return err
 	}
 	return in.measure(c.name, func() { in.perform(ctx, do, all.Args()) })

@@ -36,6 +36,7 @@ var environment = []struct{ flag, variable string }{
 	{"batch-size", "DELTA_CLIENT_BATCH_SIZE"},
 	{"chunk-size", "DEFAULT_CHUNK_SIZE"},
 	{"log-delay", "LOG_DELAY"},
+	{"spark-master", "CUPEL_SPARK_MASTER"},
 }
 
 const mostWorkers = 4096
@@ -62,16 +63,23 @@ func (o *options) sharedFlags() *pflag.FlagSet {
 	flags.StringVar(&o.metricsFile, "metrics-file", "", "at the end, write metrics for Prometheus to `FILE`")
 	flags.BoolVarP(&o.help, "help", "h", false, "show help")
 	flags.BoolVar(&o.version, "version", false, "show the version")
-	for _, e := range environment {
-		flags.Lookup(e.flag).Usage += " [$" + e.variable + "]"
-	}
+	nameVariables(flags)
 	return flags
+}
+
+// nameVariables adds to the help of those flags that have one.
+func nameVariables(flags *pflag.FlagSet) {
+	for _, e := range environment {
+		if flag := flags.Lookup(e.flag); flag != nil {
+			flag.Usage += " [$" + e.variable + "]"
+		}
+	}
 }
 
 func readEnvironment(flags *pflag.FlagSet) error {
 	for _, e := range environment {
 		flag, text := flags.Lookup(e.flag), os.Getenv(e.variable)
-		if flag.Changed || text == "" {
+		if flag == nil || flag.Changed || text == "" {
 			continue
 		}
 		if err := flag.Value.Set(text); err != nil {

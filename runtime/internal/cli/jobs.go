@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -53,7 +52,7 @@ type stepEntry struct {
 }
 
 func (o *options) sparkFlag(flags *pflag.FlagSet) {
-	flags.StringVar(&o.sparkMaster, "spark-master", "", "run Spark jobs on the master at `URL`, and not locally [$CUPEL_SPARK_MASTER]")
+	flags.StringVar(&o.sparkMaster, "spark-master", "", "run Spark jobs on the master at `URL`, and not locally")
 }
 
 // chooseJobs returns the named jobs or, with no names, all that are selected, in the order in which they must run.
@@ -81,7 +80,7 @@ func namesOf(models []*impl.Model) (names []string) {
 func (in *invocation) jobRunner(l *lake.Lake, force bool) *jobs.Runner {
 	return &jobs.Runner{
 		Lake: l, Models: registry.Models(in.models), Force: force, Workers: int(in.workers),
-		SparkMaster: cmp.Or(in.sparkMaster, os.Getenv("CUPEL_SPARK_MASTER")), Log: in.stderr,
+		SparkMaster: in.sparkMaster, Log: in.stderr,
 	}
 }
 

@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/internal/english"
+	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lifecycle"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/disk"
@@ -41,6 +40,20 @@ var lifecycleCommand = command{
 		flags.Lookup("expire-staging").NoOptDefVal = strconv.Itoa(lifecycle.SuggestedStaging)
 		return func(ctx context.Context, _ []string) error { return in.newReporter().lifecycle(ctx, p, *apply) }
 	},
+}
+
+// rulesEntry is `lifecycle --json` for a bucket, spelled as the AWS CLI takes it.
+type rulesEntry struct {
+	Rules []lifecycle.Rule
+}
+
+// expiryEntry is `lifecycle --json` for a directory.
+type expiryEntry struct {
+	rulesEntry
+	Applied          bool     `json:"applied"`
+	Files            []string `json:"files"`
+	Bytes            int64    `json:"bytes"`
+	UnfinishedWrites int      `json:"unfinished_writes"`
 }
 
 func (r *reporter) lifecycle(ctx context.Context, policy lifecycle.Policy, apply bool) error {
@@ -83,45 +96,39 @@ func (r *reporter) bucketLifecycle(ctx context.Context, bucket *s3.Store, policy
 		}
 	}
 	if r.json {
-		r.printJSON(struct{ Rules []lifecycle.Rule }{rules})
+		r.printJSON(rulesEntry{rules})
 		return nil
 	}
 
-	var rows [][]string
+	var table display.Table
 	for _, rule := range rules {
 		state := "not installed; --apply adds it"
 		if installed.Has(rule) {
 			state = "installed"
 		}
-		rows = append(rows, []string{rule.Scope(), rule.Action(), state})
+		table.Add(show(rule.Scope()), show(rule.Action()), state)
 	}
 	for _, rule := range installed.Ours {
 		if !slices.ContainsFunc(rules, rule.Same) {
-			rows = append(rows, []string{rule.Scope(), rule.Action(), "installed; --apply removes it"})
+			table.Add(show(rule.Scope()), show(rule.Action()), "installed; --apply removes it")
 		}
 	}
 	for _, id := range installed.Others {
-		rows = append(rows, []string{"rule " + cmp.Or(id, "without an id"), "not this lake's", "kept"})
+		table.Add("rule "+show(cmp.Or(id, "without an id")), "not this lake's", "kept")
 	}
-	r.printColumns(rows)
+	r.print(table.String(""))
 	return nil
 }
 
 func (r *reporter) localLifecycle(ctx context.Context, s *disk.Store, policy lifecycle.Policy, apply bool) error {
 	policy.Transition = 0
-	result := struct {
-		Rules     []lifecycle.Rule
-		Applied   bool
-		Files     []string
-		Bytes     int64
-		Abandoned int
-	}{Rules: policy.Rules(""), Applied: apply, Files: []string{}}
+	result := expiryEntry{rulesEntry: rulesEntry{policy.Rules("")}, Applied: apply, Files: []string{}}
 	var (
 		objects []store.Object
 		err     error
 	)
 	if apply {
-		objects, result.Abandoned, err = lifecycle.Expire(ctx, s, policy, time.Now())
+		objects, result.UnfinishedWrites, err = lifecycle.Expire(ctx, s, policy, time.Now())
 	} else {
 		objects, err = lifecycle.Due(ctx, s, policy, time.Now())
 	}
@@ -137,36 +144,23 @@ func (r *reporter) localLifecycle(ctx context.Context, s *disk.Store, policy lif
 		return nil
 	}
 
-	var rows [][]string
+	var table display.Table
 	for _, rule := range result.Rules {
 		scope := rule.Scope()
 		if rule.Filter.And != nil { // Files have no tags.
 			scope = "source files in " + rule.Filter.And.Prefix
 		}
-		rows = append(rows, []string{scope, rule.Action()})
+		table.Add(show(scope), show(rule.Action()))
 	}
-	r.printColumns(rows)
+	r.print(table.String(""))
 	for _, key := range result.Files {
 		r.print("  " + show(key) + "\n")
 	}
 	amount := fmt.Sprintf("%s (%s)", english.Count(len(objects), "file"), byteSize(result.Bytes))
 	if apply {
-		r.print(fmt.Sprintf("deleted %s and %s\n", amount, english.Count(result.Abandoned, "unfinished write")))
+		r.print(fmt.Sprintf("deleted %s and %s\n", amount, english.Count(result.UnfinishedWrites, "unfinished write")))
 	} else {
 		r.print(fmt.Sprintf("--apply would delete %s\n", amount))
 	}
 	return nil
-}
-
-func (r *reporter) printColumns(rows [][]string) {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = show(cell)
-		}
-		fmt.Fprintln(table, strings.Join(row, "\t"))
-	}
-	table.Flush()
-	r.print(text.String())
 }

@@ -32,10 +32,7 @@ It is safe beside loads. The small files stay until a vacuum.`,
 			switch {
 			case err != nil:
 			case in.json:
-				err = writeJSON(out, map[string]any{
-					"table": table, "dry_run": *dryRun, "table_version": done.Version, "removed_files": done.RemovedFiles,
-					"added_files": done.AddedFiles, "removed_bytes": done.Bytes,
-				})
+				err = writeJSON(out, optimizeEntry{table, *dryRun, done.Version, done.RemovedFiles, done.AddedFiles, done.Bytes})
 			case done.RemovedFiles == 0:
 				fmt.Fprintf(out, "%s: nothing to join\n", show(table))
 			default:
@@ -75,7 +72,7 @@ It is safe beside loads.`,
 			}
 			switch {
 			case in.json:
-				return writeJSON(out, map[string]any{"table": table, "dry_run": *dryRun, "deleted_files": keys, "deleted_bytes": bytes})
+				return writeJSON(out, vacuumEntry{table, *dryRun, keys, bytes})
 			case len(keys) == 0:
 				fmt.Fprintf(out, "%s: nothing to delete\n", show(table))
 				return nil
@@ -88,6 +85,24 @@ It is safe beside loads.`,
 			return nil
 		})
 	},
+}
+
+// optimizeEntry is a line of `optimize --json`.
+type optimizeEntry struct {
+	Table        string `json:"table"`
+	DryRun       bool   `json:"dry_run"`
+	TableVersion int64  `json:"table_version"`
+	Removed      int    `json:"removed_file_count"`
+	Added        int    `json:"added_file_count"`
+	RemovedBytes int64  `json:"removed_bytes"`
+}
+
+// vacuumEntry is a line of `vacuum --json`.
+type vacuumEntry struct {
+	Table        string   `json:"table"`
+	DryRun       bool     `json:"dry_run"`
+	DeletedFiles []string `json:"deleted_files"`
+	DeletedBytes int64    `json:"deleted_bytes"`
 }
 
 func tense(dryRun bool, would, did string) string {

@@ -11,11 +11,12 @@ import (
 	"github.com/cupel-data/cupel/runtime"
 	"github.com/cupel-data/cupel/runtime/internal/cli"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
 func process(models runtime.Registry, args ...string) (stdout, stderr string, status int) {
 	var out, errs bytes.Buffer
-	status = cli.Main(models, args, &out, &errs)
+	status = cli.Main(registry.Registry(models), args, &out, &errs)
 	return out.String(), errs.String(), status
 }
 

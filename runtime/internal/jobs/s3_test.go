@@ -12,6 +12,7 @@ import (
 	wired "github.com/cupel-data/cupel/internal/jobtest/generated/jobs"
 	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime/internal/cli"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
@@ -38,7 +39,7 @@ func TestLocalEnginesReadALakeInS3(t *testing.T) {
 		model, _ := models.Lookup("copy")
 		model.Job.Engine, model.Job.Run = engine, run
 		var output bytes.Buffer
-		if cli.Main(models, append(args, "--lake", location), &output, &output) != 0 || !strings.Contains(output.String(), "2 loaded") {
+		if cli.Main(registry.Registry(models), append(args, "--lake", location), &output, &output) != 0 || !strings.Contains(output.String(), "2 loaded") {
 			t.Fatalf("%s %s:\n%s", engine, args, &output)
 		}
 	}

@@ -99,7 +99,7 @@ func tableRows(location, table string) (rows []string, err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	for vectors, err := range l.Scan(ctx, snapshot, snapshot.Files, snapshot.Fields(registry.Models(generated.Registry()))) {
+	for vectors, err := range l.Scan(ctx, snapshot, snapshot.Files, snapshot.Fields(registry.Models(registry.Registry(generated.Registry())))) {
 		if err != nil {
 			return nil, fmt.Errorf("table %s: %w", table, err)
 		}

@@ -8,8 +8,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 )
 
-// Registry is a set of models. The public package aliases it, so every method here is a promise: what only Cupel
-// needs is a function.
+// Registry is a set of models. The public runtime.Registry converts to it.
 type Registry struct {
 	models []*impl.Model // in name order
 }

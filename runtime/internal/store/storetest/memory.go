@@ -51,16 +51,6 @@ func (m *Memory) Class(key string) store.Class {
 	return m.objects[key].class
 }
 
-// SetModTime changes an object's time, and not its version.
-func (m *Memory) SetModTime(key string, modTime time.Time) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if object, ok := m.objects[key]; ok {
-		object.ModTime = modTime
-		m.objects[key] = object
-	}
-}
-
 // URL implements store.Store.
 func (m *Memory) URL(key string) string { return strings.TrimSuffix("memory://lake/"+key, "/") }
 
