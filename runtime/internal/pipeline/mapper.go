@@ -11,7 +11,6 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/parquetw"
-	"github.com/cupel-data/cupel/runtime/internal/unique"
 )
 
 const fates = int(impl.FailsFile) + 1
@@ -24,13 +23,11 @@ type mapper struct {
 	vectors     []*column.Vector // the stored ones
 	partitioner *partitioner
 	rejects     *rejects
-	quarantine  *quarantine        // or nil
-	keyVectors  [][]*column.Vector // for each unique check
+	quarantine  *quarantine // or nil
+	keys        blockKeys
 
-	keys    []unique.Key // for each record, one for each unique check
-	scratch []byte
-	rows    []int32
-	counts  []int64 // by rule
+	rows   []int32
+	counts []int64 // by rule
 }
 
 func newMapper(r *run) *mapper {
@@ -42,7 +39,7 @@ func newMapper(r *run) *mapper {
 	m.counts = make([]int64, len(m.rules))
 	if r.Seen != nil || r.KeepKeys {
 		for _, check := range uniqueChecks(r.Model) {
-			m.keyVectors = append(m.keyVectors, pick(m.batch.Vectors, check.fields))
+			m.keys.vectors = append(m.keys.vectors, pick(m.batch.Vectors, check.fields))
 		}
 	}
 	return m
@@ -54,13 +51,20 @@ func (m *mapper) pack(b *feed.Block) ([]*parcel, error) {
 	for _, s := range cuts {
 		parcels = append(parcels, &parcel{chunk: s.chunk})
 	}
+	var fates []impl.Fate
 	if b.Count > 0 {
 		m.batch.Map(&b.Records)
 		m.partitioner.rejectUnfit(m.batch, len(m.Model.Rules))
-		m.hashKeys()
+		fates = m.batch.Fates
+		m.keys.hash(fates)
 	}
-	if m.Seen != nil || m.Observe != nil {
-		if err := m.turns.Take(b.Seq, func() error { return m.takeTurn(b, cuts, parcels) }); err != nil {
+	if m.Seen != nil {
+		if err := m.judgeRepeats(b.Seq, fates, cuts, parcels); err != nil {
+			return nil, err
+		}
+	}
+	if m.Observe != nil {
+		if err := m.observing.Take(b.Seq, func() error { return m.observe(b) }); err != nil {
 			return nil, err
 		}
 	}
@@ -77,41 +81,8 @@ func (m *mapper) pack(b *feed.Block) ([]*parcel, error) {
 	return parcels, nil
 }
 
-func (m *mapper) hashKeys() {
-	if len(m.keyVectors) == 0 {
-		return
-	}
-	n := len(m.batch.Fates) * len(m.keyVectors)
-	m.keys = slices.Grow(m.keys[:0], n)[:n]
-	for row, fate := range m.batch.Fates {
-		if fate == impl.Loaded {
-			for i, vectors := range m.keyVectors {
-				m.keysOf(row)[i], m.scratch = unique.KeyOf(m.scratch, vectors, row)
-			}
-		}
-	}
-}
-
-func (m *mapper) keysOf(row int) []unique.Key {
-	return m.keys[row*len(m.keyVectors):][:len(m.keyVectors)]
-}
-
-// takeTurn does the work that must see the delivery's rows in order.
-func (m *mapper) takeTurn(b *feed.Block, spans []span, parcels []*parcel) error {
-	if m.Seen != nil {
-		for i, s := range spans {
-			parcels[i].repeats = make([]int64, len(m.Model.Checks))
-			for row := s.from; row < s.to; row++ {
-				if row%prefetchRows == 0 {
-					m.Seen.prefetch(m.keys[row*len(m.keyVectors):])
-				}
-				if m.batch.Fates[row] == impl.Loaded && !m.Seen.admit(m.keysOf(row), parcels[i].repeats) {
-					m.batch.Fates[row] = impl.Dropped
-				}
-			}
-		}
-	}
-	if m.Observe == nil || b.Count == 0 {
+func (m *mapper) observe(b *feed.Block) error {
+	if b.Count == 0 {
 		return nil
 	}
 	return m.Observe(Mapped{Block: b, Batch: m.batch, Rules: m.rules})
@@ -129,10 +100,10 @@ func (m *mapper) packLoaded(p *parcel, s span) {
 	for fate := range p.fates {
 		p.fates[fate] = int64(bytes.Count(nocopy.Memory(m.batch.Fates[s.from:s.to]), []byte{byte(fate)}))
 	}
-	if m.KeepKeys && len(m.keyVectors) > 0 {
-		p.keys = make([]byte, 0, n*keyBytes*len(m.keyVectors))
+	if m.KeepKeys && len(m.keys.vectors) > 0 {
+		p.keys = make([]byte, 0, n*keyBytes*len(m.keys.vectors))
 		for _, row := range rows {
-			p.keys = appendKeys(p.keys, m.keysOf(int(row)))
+			p.keys = appendKeys(p.keys, m.keys.of(row))
 		}
 	}
 	for to, rows := range m.partitioner.group(rows) {

@@ -29,8 +29,9 @@ type packer interface {
 type run struct {
 	Job
 	*layout
-	// turns orders the little that must see every row in order: unique checks and Observe.
-	turns feed.Turns
+	// These order the little that must see every row in order: unique checks and Observe.
+	shardTurns [shards]feed.Turns
+	observing  feed.Turns
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -92,7 +93,10 @@ func (r *run) fail(err error) {
 func (r *run) failLocked(err error) {
 	if err != nil && r.err == nil {
 		r.err = err
-		r.turns.Abort(err)
+		for i := range r.shardTurns {
+			r.shardTurns[i].Abort(err)
+		}
+		r.observing.Abort(err)
 		r.changed.Broadcast()
 	}
 }

@@ -12,12 +12,15 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/unique"
 )
 
+// shards divides the keys, whose judging is a fifth of the work on a narrow feed, into parts that do not limit 16 cores.
+const shards = 8
+
 // Seen holds the keys that a model's unique checks have met. A Keys file has, for each loaded row, a key of three
 // little-endian 32-bit words for each such check.
 type Seen struct {
 	checks []uniqueCheck
-	sets   []unique.Set
-	total  int // of the model's checks, unique or not
+	sets   [shards][]unique.Set // for each check
+	total  int                  // of the model's checks, unique or not
 }
 
 // uniqueCheck is a unique check with its fields looked up.
@@ -43,31 +46,33 @@ func NewSeen(model *impl.Model) *Seen {
 	if len(checks) == 0 {
 		return nil
 	}
-	return &Seen{checks: checks, sets: make([]unique.Set, len(checks)), total: len(model.Checks)}
+	s := &Seen{checks: checks, total: len(model.Checks)}
+	for shard := range s.sets {
+		s.sets[shard] = make([]unique.Set, len(checks))
+	}
+	return s
 }
 
-// prefetchRows is how many rows' slots are fetched together: enough to overlap, and few enough to stay in the cache.
-const prefetchRows = 128
-
-// prefetch readies admit for the first rows of keys.
-func (s *Seen) prefetch(keys []unique.Key) {
-	keys = keys[:min(len(keys), prefetchRows*len(s.sets))]
-	for i := range s.sets {
-		s.sets[i].Prefetch(keys[i:], len(s.sets))
+// shardOf keeps the keys of several checks together, since one check's drop decides what the others see.
+func (s *Seen) shardOf(key unique.Key) int {
+	if len(s.checks) > 1 {
+		return 0
 	}
+	return key.Share(shards)
 }
 
 // admit takes one valid row's keys, counts its repeats, and reports whether the row stays. A dropped row leaves no key
 // behind, so it cannot push out a later row.
 func (s *Seen) admit(keys []unique.Key, repeats []int64) bool {
+	sets := s.sets[s.shardOf(keys[0])]
 	for i, check := range s.checks {
-		if check.drops && s.sets[i].Has(keys[i]) {
+		if check.drops && sets[i].Has(keys[i]) {
 			repeats[check.index]++
 			return false
 		}
 	}
 	for i, check := range s.checks {
-		if s.sets[i].Add(keys[i]) {
+		if sets[i].Add(keys[i]) {
 			repeats[check.index]++
 		}
 	}
@@ -82,7 +87,7 @@ func (s *Seen) Add(vectors []*column.Vector, rows int) {
 		fields := pick(vectors, check.fields)
 		for row := range rows {
 			key, scratch = unique.KeyOf(scratch, fields, row)
-			s.sets[i].Add(key)
+			s.sets[s.shardOf(key)][i].Add(key)
 		}
 	}
 }

@@ -14,6 +14,9 @@ import (
 // one in eighty billion (one bit is always set). The zero Key is a key with a null in it, which, as in SQL, equals no other.
 type Key [3]uint32
 
+// Share deals keys evenly among n parts, by bits that a Set does not place them by.
+func (k Key) Share(n int) int { return int(k[2]>>1) % n }
+
 // KeyOf returns the key of a row, and scratch for the next call.
 func KeyOf(scratch []byte, vectors []*column.Vector, row int) (Key, []byte) {
 	scratch = scratch[:0]
@@ -99,12 +102,13 @@ func (s *Set) pageOf(key Key) *page {
 	return s.pages[uint64(key[0])>>(32-s.depth)]
 }
 
-// Prefetch draws the slots of every step-th key into the cache. Its loads overlap, which those of Add cannot, since
-// each decides a branch.
-func (s *Set) Prefetch(keys []Key, step int) {
+// Prefetch draws the slots of some rows' keys, which lie step apart, into the cache. Its loads overlap, which those of
+// Add cannot, since each decides a branch.
+func (s *Set) Prefetch(keys []Key, step int, rows []int32) {
 	var sum uint32
-	for i := 0; i < len(keys); i += step {
-		sum += s.pageOf(keys[i]).slots[keys[i][1]%pageSlots][2]
+	for _, row := range rows {
+		key := keys[int(row)*step]
+		sum += s.pageOf(key).slots[key[1]%pageSlots][2]
 	}
 	s.prefetched = sum
 }
