@@ -12,8 +12,8 @@ import (
 	"runtime/metrics"
 )
 
-// leastRoom keeps collections rare while the heap is small.
-const leastRoom = 8 << 20
+// leastRoom keeps collections rare while the heap is small. With half as much they took 3% of a load's time.
+const leastRoom = 16 << 20
 
 // Start paces the collector for the rest of the program, unless the user has set GOGC. Only a main function may call it.
 func Start() {

@@ -28,10 +28,10 @@ func TestRoomFollowsPointersAndNotBuffers(t *testing.T) {
 	Start()
 
 	buffer := make([]byte, 128<<20)
-	awaitRoom(t, 6<<20, 10<<20)
+	awaitRoom(t, 14<<20, 18<<20)
 
-	pointers := make([]*byte, 4<<20)
-	awaitRoom(t, 14<<20, 36<<20)
+	pointers := make([]*byte, 8<<20)
+	awaitRoom(t, 28<<20, 68<<20)
 	runtime.KeepAlive(buffer)
 	runtime.KeepAlive(pointers)
 }

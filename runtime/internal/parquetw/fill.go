@@ -19,6 +19,9 @@ type Filler struct {
 // nullable must have a value in each of those rows.
 func (f *Filler) Fill(p *Piece, s *Schema, vectors []*column.Vector, rows []int32) {
 	p.reset(len(rows))
+	if cap(p.data) == 0 {
+		defer s.presize(p)()
+	}
 	for i := range s.leaves {
 		l := &s.leaves[i]
 		vector, present := vectors[l.field], rows

@@ -44,6 +44,14 @@ func (p *Piece) segment(leaf int) segment {
 
 func (p *Piece) reset(rows int) { p.rows, p.data, p.ends = rows, p.data[:0], p.ends[:0] }
 
+// presize gives a new piece the room that the last new one would have needed, and a little more, since growing by
+// steps would leave several times as much garbage. Call the result once the piece is full.
+func (s *Schema) presize(p *Piece) (learn func()) {
+	const mostGuess = 1 << 20
+	p.data = slices.Grow(p.data, int(min(s.rowBytes.Load()*int64(p.rows)*9/8, mostGuess)))
+	return func() { s.rowBytes.Store(int64(len(p.data)/max(p.rows, 1) + 1)) }
+}
+
 // endPart closes the levels or values appended since the last call.
 func (p *Piece) endPart() { p.ends = append(p.ends, uint32(len(p.data))) }
 

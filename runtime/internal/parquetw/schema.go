@@ -5,6 +5,7 @@ package parquetw
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/parquet"
@@ -15,6 +16,9 @@ import (
 
 // Schema is the layout of a family of files. It is safe for concurrent use.
 type Schema struct {
+	// rowBytes is a hint for the size of new pieces.
+	rowBytes atomic.Int64
+
 	parquet    *schema.Schema
 	properties *parquet.WriterProperties
 	codec      codec
