@@ -18,7 +18,7 @@ func Nearest(word string, candidates []string) string {
 		if max(len(typed)-len(meant), len(meant)-len(typed)) >= least {
 			continue
 		}
-		if d := editDistance(typed, meant); d < least && d < len(meant) {
+		if d := Distance(typed, meant); d < least && d < len(meant) {
 			best, least = candidate, d
 		}
 	}
@@ -33,8 +33,8 @@ func DidYouMean(word string, candidates []string) string {
 	return ""
 }
 
-// editDistance counts insertions, deletions, replacements and swaps of neighbours.
-func editDistance(a, b []rune) int {
+// Distance counts insertions, deletions, replacements and swaps of neighbours.
+func Distance(a, b []rune) int {
 	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j

@@ -2,8 +2,6 @@ package impl
 
 import (
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
@@ -82,7 +80,7 @@ func newEnv(delivery *Delivery) *sqlfn.Env {
 	if delivery == nil {
 		delivery = new(Delivery)
 	}
-	return sqlfn.NewEnv(sqlfn.Delivery(*delivery))
+	return sqlfn.NewEnv(*delivery)
 }
 
 // Column returns the model's field at that position.
@@ -130,38 +128,22 @@ func (b *Batch) begin(records *Records) {
 	}
 }
 
+// skipTombstones filters the messages that have no value, unless the model loads them.
+func (b *Batch) skipTombstones() {
+	if s := b.model.Stream; s != nil && s.Kafka != nil && s.Kafka.Tombstones == "load" {
+		return
+	}
+	for row := range b.records.Messages {
+		if b.records.Messages[row].Tombstone {
+			b.Fates[row], b.settled[row] = Filtered, true
+		}
+	}
+}
+
 func zeroed[T any](s []T, n int) []T {
 	s = slices.Grow(s[:0], n)[:n]
 	clear(s)
 	return s
-}
-
-var fateOf = [...]Fate{Nullify: Loaded, Warn: Loaded, Drop: Dropped, Quarantine: Rejected, Fail: FailsFile}
-
-// violate records a violation, with its rule's message if it has none, and applies the rule's action to the record.
-func (b *Batch) violate(row, rule int32, value string, hasValue bool, message string) {
-	n := len(b.Violations)
-	// A long list of bad elements would repeat itself.
-	if b.settled[row] || n > 0 && b.Violations[n-1].Row == row && b.Violations[n-1].Rule == rule {
-		return
-	}
-	violated := &b.model.Rules[rule]
-	if message == "" {
-		message = violated.Message
-	}
-	// Filled in place, since appending a literal builds it on the stack and stalls on reading it back.
-	b.Violations = slices.Grow(b.Violations, 1)[:n+1]
-	v := &b.Violations[n]
-	v.Row, v.Rule, v.Value, v.HasValue, v.Message = row, rule, value, hasValue, message
-	b.Fates[row] = max(b.Fates[row], fateOf[violated.OnFail])
-}
-
-// printable returns s fit for a string column.
-func printable(s string) string {
-	if utf8.ValidString(s) {
-		return s
-	}
-	return strings.ToValidUTF8(s, "\uFFFD")
 }
 
 // Nullify clears the values that broke a constraint with `on_fail: nullify`. It comes after all the constraints, so
@@ -184,40 +166,4 @@ func (b *Batch) skipsFor(reads []*Column) []bool {
 		}
 	}
 	return b.skips
-}
-
-// finish orders the violations, which were found column by column, by row. It drops those of filtered records, and
-// all but the first for a row and a rule.
-func (b *Batch) finish() {
-	if len(b.Violations) == 0 {
-		return
-	}
-	b.starts = zeroed(b.starts, len(b.Fates))
-	for i := range b.Violations {
-		b.starts[b.Violations[i].Row]++
-	}
-	var start int32
-	for row, count := range b.starts {
-		b.starts[row] = start
-		start += count
-	}
-	b.sorted = slices.Grow(b.sorted[:0], len(b.Violations))[:len(b.Violations)]
-	for i := range b.Violations {
-		at := &b.starts[b.Violations[i].Row]
-		b.sorted[*at] = b.Violations[i]
-		*at++
-	}
-
-	kept := 0
-	b.lastRows = zeroed(b.lastRows, len(b.model.Rules)) // counted from 1
-	for i := range b.sorted {
-		if v := &b.sorted[i]; b.Fates[v.Row] != Filtered && b.lastRows[v.Rule] != v.Row+1 {
-			b.lastRows[v.Rule] = v.Row + 1
-			if kept < i {
-				b.sorted[kept] = *v
-			}
-			kept++
-		}
-	}
-	b.Violations, b.sorted = b.sorted[:kept], b.Violations
 }

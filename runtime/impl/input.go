@@ -1,8 +1,6 @@
 package impl
 
 import (
-	"time"
-
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
@@ -42,36 +40,4 @@ type Malformed struct {
 }
 
 // Delivery is what SQL may know about the file being loaded.
-type Delivery struct {
-	// Path is _metadata.file_path; its last segment is _metadata.file_name.
-	Path    string
-	Size    int64
-	ModTime time.Time
-	// Captures are the values of _path. One that is absent is null.
-	Captures map[string]string
-	RunID    string
-	// LoadedAt is the start of the run: _loaded_at, current_timestamp and current_date.
-	LoadedAt time.Time
-}
-
-// Fate is what became of a record.
-type Fate uint8
-
-// The fates. Where several rules are violated, the greatest stands.
-const (
-	Loaded Fate = iota
-	Filtered
-	Dropped
-	Rejected
-	FailsFile
-)
-
-// Violation is one rule that one record broke. Its strings last until the batch is mapped again.
-type Violation struct {
-	Row  int32 // index in Records
-	Rule int32 // index in Model.Rules
-	// Value is the offending text. HasValue is false for a null, and for a rule with no single value.
-	Value    string
-	HasValue bool
-	Message  string
-}
+type Delivery = sqlfn.Delivery

@@ -2,7 +2,6 @@ package impl
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/cupel-data/cupel/runtime/impl/bind"
@@ -93,22 +92,4 @@ func (s *single) verdict() error {
 		return record.ErrFiltered
 	}
 	return s.ViolationsOf(0)
-}
-
-// ViolationsOf returns a copy of a record's violations.
-func (b *Batch) ViolationsOf(row int) record.Violations {
-	from := func(row int) int {
-		i, _ := slices.BinarySearchFunc(b.Violations, row, func(v Violation, row int) int { return int(v.Row) - row })
-		return i
-	}
-	own := b.Violations[from(row):from(row+1)]
-	violations := make(record.Violations, len(own))
-	for i, v := range own {
-		rule := b.model.Rules[v.Rule]
-		violations[i] = record.Violation{
-			Rule: rule.ID, Field: rule.Field, OnFail: rule.OnFail.String(),
-			Value: record.Null[string]{Value: strings.Clone(v.Value), Valid: v.HasValue}, Message: strings.Clone(v.Message),
-		}
-	}
-	return violations
 }

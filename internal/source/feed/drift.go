@@ -8,6 +8,7 @@ import (
 
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/impl/colname"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 	"github.com/cupel-data/cupel/runtime/impl"
 )
 
@@ -133,7 +134,8 @@ func nearest(wanted, candidates []string) string {
 			if c == "" || w == "" {
 				continue
 			}
-			score := float64(editDistance(w, c)) / float64(max(len(w), len(c)))
+			ws, cs := []rune(w), []rune(c)
+			score := float64(nearmiss.Distance(ws, cs)) / float64(max(len(ws), len(cs)))
 			if min(len(w), len(c)) >= 3 && (strings.Contains(w, c) || strings.Contains(c, w)) {
 				score /= 2
 			}
@@ -143,24 +145,4 @@ func nearest(wanted, candidates []string) string {
 		}
 	}
 	return best
-}
-
-// editDistance is Levenshtein's, over bytes.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			change := diagonal
-			if a[i] != b[j] {
-				change++
-			}
-			diagonal, row[j+1] = row[j+1], min(change, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

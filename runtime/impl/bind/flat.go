@@ -124,26 +124,19 @@ func Decimal(c *Cursor, p *record.Decimal) {
 		return
 	}
 	exact := p.Rat()
-	exact.Mul(exact, new(big.Rat).SetInt(powerOfTen(v.Type.Scale)))
-	unscaled := exact.Num()
-	if !exact.IsInt() || unscaled.CmpAbs(powerOfTen(v.Type.Precision)) >= 0 {
+	exact.Mul(exact, new(big.Rat).SetInt(scalar.Pow10(v.Type.Scale).Big()))
+	unscaled, fits := scalar.Int128FromBig(exact.Num())
+	if v.Decimals[row] = unscaled; !exact.IsInt() || !fits || !unscaled.FitsPrecision(v.Type.Precision) {
 		c.misfit(v, row, fmt.Sprintf("%s does not fit %s", *p, v.Type))
-		return
 	}
-	lo := new(big.Int).And(unscaled, new(big.Int).SetUint64(1<<64-1)).Uint64()
-	v.Decimals[row] = scalar.Int128{Lo: lo, Hi: unscaled.Rsh(unscaled, 64).Int64()}
 }
-
-func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
-
-const secondsPerDay = 24 * 60 * 60
 
 // Date binds a date.
 func Date(c *Cursor, p *record.Date) {
 	v, row := c.next()
 	switch {
 	case c.storing:
-		days := p.Time().Unix() / secondsPerDay
+		days := p.Time().Unix() / scalar.SecondsPerDay
 		if v.Int32s[row] = int32(days); dateOf(int32(days)) != *p {
 			c.misfit(v, row, p.String()+" is not a day of the calendar")
 		}

@@ -63,7 +63,7 @@ func InitCap(a *column.Arena, s string) string {
 		var word, lowerWord string
 		word, s, more = strings.Cut(s, " ")
 		lowerWord, lower, _ = strings.Cut(lower, " ")
-		if first := Left(word, 1); !isASCII(first) {
+		if first := firstChars(word, 1); !isASCII(first) {
 			lowerSize := len(appendCased(b, first, lowerCasers)) - len(b)
 			b = append(appendCased(b, first, titleCasers), lowerWord[min(lowerSize, len(lowerWord)):]...)
 		} else if b = append(b, lowerWord...); first != "" && isLetter(first[0]) {

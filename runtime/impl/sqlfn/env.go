@@ -22,11 +22,14 @@ import (
 
 // Delivery is what SQL may know about the file being loaded.
 type Delivery struct {
-	Path     string
-	Size     int64
-	ModTime  time.Time
+	// Path is _metadata.file_path; its last segment is _metadata.file_name.
+	Path    string
+	Size    int64
+	ModTime time.Time
+	// Captures are the values of _path. One that is absent is null.
 	Captures map[string]string
 	RunID    string
+	// LoadedAt is the start of the run: _loaded_at, current_timestamp and current_date.
 	LoadedAt time.Time
 }
 

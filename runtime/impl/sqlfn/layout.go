@@ -92,7 +92,7 @@ func cutLayoutItem(s string, parsing bool) (item layoutItem, size int, err error
 	case c == '#' || c == '{' || c == '}':
 		return item, 0, fmt.Errorf("%c is reserved in a datetime pattern; quote it, as in '%[1]c'", c)
 	case c != '\'':
-		size = len(Left(s, 1))
+		size = len(firstChars(s, 1))
 		return layoutItem{text: s[:size]}, size, nil
 	}
 	for size = 1; size < len(s); size++ {

@@ -9,7 +9,7 @@ import (
 func ValidLike(pattern, escape string) bool {
 	for {
 		_, after, found := strings.Cut(pattern, escape)
-		next := Left(after, 1)
+		next := firstChars(after, 1)
 		if !found {
 			return true
 		} else if next != "%" && next != "_" && next != escape {
@@ -39,7 +39,7 @@ func Like(s, pattern, escape string) bool {
 			switch c := pattern[0]; {
 			case c == escape[0] && strings.HasPrefix(pattern, escape):
 				pattern = pattern[len(escape):]
-				if width = len(Left(pattern, 1)); strings.HasPrefix(s, pattern[:width]) {
+				if width = len(firstChars(pattern, 1)); strings.HasPrefix(s, pattern[:width]) {
 					s, pattern = s[width:], pattern[width:]
 					continue
 				}

@@ -18,7 +18,7 @@ import (
 // quote shows a value in a message, cut short if it is long.
 func (e *Env) quote(s string) string {
 	const most = 60
-	if short := Left(s, most); len(short) < len(s) {
+	if short := firstChars(s, most); len(short) < len(s) {
 		s = Concat(e.Arena, short, "...")
 	}
 	return e.Arena.Keep(strconv.AppendQuote(e.Arena.Room(4*len(s)+2), s))

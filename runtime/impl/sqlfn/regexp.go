@@ -194,7 +194,7 @@ func (r *Regexp) CheckReplacement(replacement string) error {
 func (r *Regexp) cutReplacement(s *string) (text string, group int, ok bool) {
 	switch {
 	case skip(s, `\`):
-		text = Left(*s, 1)
+		text = firstChars(*s, 1)
 	case !skip(s, "$"):
 		if text = *s; strings.ContainsAny(text, `\$`) {
 			text = text[:strings.IndexAny(text, `\$`)]
@@ -240,7 +240,7 @@ func (e *Env) SplitAt(s, separator string, limit int32) column.Ref {
 	for count := int32(1); count != limit; count++ {
 		piece, rest, found := strings.Cut(s, separator)
 		if separator == "" {
-			piece = Left(s, 1)
+			piece = firstChars(s, 1)
 			rest, found = s[len(piece):], len(piece) < len(s)
 		}
 		if !found {

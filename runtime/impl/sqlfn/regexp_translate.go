@@ -216,7 +216,7 @@ func (t *translation) capture() {
 	case t.accept("?="), t.accept("?!"), t.accept("?<="), t.accept("?<!"):
 		t.unsupported("looking ahead or behind")
 	case strings.HasPrefix(t.rest, "?"):
-		t.fail("(%s is not supported in a regular expression; the flags are (?i) and (?s)", Left(t.rest, 2))
+		t.fail("(%s is not supported in a regular expression; the flags are (?i) and (?s)", firstChars(t.rest, 2))
 	}
 	t.count++
 	t.groups = append(t.groups, t.count)

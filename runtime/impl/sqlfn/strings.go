@@ -39,8 +39,8 @@ func Length(s string) int32 { return int32(utf8.RuneCountInString(s)) }
 // ByteLength counts bytes.
 func ByteLength(s string) int32 { return int32(len(s)) }
 
-// Left is left(s, n).
-func Left(s string, n int32) string {
+// firstChars returns the first n characters of s.
+func firstChars(s string, n int32) string {
 	if int(n) >= len(s) {
 		return s
 	}
@@ -58,7 +58,7 @@ func Right(s string, n int32) string {
 	if n <= 0 {
 		return ""
 	}
-	return s[len(Left(s, Length(s)-n)):]
+	return s[len(firstChars(s, Length(s)-n)):]
 }
 
 // Substring is substring(s, position, count).
@@ -69,7 +69,7 @@ func Substring(s string, position, count int32) string {
 	}
 	end := min(start+int64(count), math.MaxInt32)
 	start = max(start, 0)
-	return Left(s[len(Left(s, int32(start))):], int32(max(end-start, 0)))
+	return firstChars(s[len(firstChars(s, int32(start))):], int32(max(end-start, 0)))
 }
 
 // SubstringBytes is substring for a binary value. Here Spark lets its sums wrap, and where that puts the end beyond
@@ -95,13 +95,13 @@ func (e *Env) SubstringBytes(s string, position, count int32) string {
 
 // LeftPad is lpad(s, length, pad).
 func (e *Env) LeftPad(s string, length int32, pad string) string {
-	s = Left(s, length)
+	s = firstChars(s, length)
 	return Concat(e.Arena, e.padding(s, length, pad), s)
 }
 
 // RightPad is rpad(s, length, pad).
 func (e *Env) RightPad(s string, length int32, pad string) string {
-	s = Left(s, length)
+	s = firstChars(s, length)
 	return Concat(e.Arena, s, e.padding(s, length, pad))
 }
 
@@ -110,7 +110,7 @@ func (e *Env) padding(s string, length int32, pad string) string {
 		return ""
 	}
 	missing := length - Length(s)
-	whole, part := int(missing/Length(pad)), Left(pad, missing%Length(pad))
+	whole, part := int(missing/Length(pad)), firstChars(pad, missing%Length(pad))
 	if whole > longestString/len(pad) {
 		e.fail("the padded string would be longer than 16 MiB")
 		return ""
@@ -152,7 +152,7 @@ func Translate(a *column.Arena, s, from, to string) string {
 	}
 	b := a.Room(utf8.UTFMax * len(s))
 	for s != "" {
-		char := Left(s, 1)
+		char := firstChars(s, 1)
 		s = s[len(char):]
 		if position := Instr(from, char); position > 0 {
 			// To Spark a NUL, like a missing character, means delete.

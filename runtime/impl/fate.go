@@ -1,0 +1,113 @@
+package impl
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cupel-data/cupel/runtime/record"
+)
+
+// Fate is what became of a record.
+type Fate uint8
+
+// The fates. Where several rules are violated, the greatest stands.
+const (
+	Loaded Fate = iota
+	Filtered
+	Dropped
+	Rejected
+	FailsFile
+)
+
+// Violation is one rule that one record broke. Its strings last until the batch is mapped again.
+type Violation struct {
+	Row  int32 // index in Records
+	Rule int32 // index in Model.Rules
+	// Value is the offending text. HasValue is false for a null, and for a rule with no single value.
+	Value    string
+	HasValue bool
+	Message  string
+}
+
+var fateOf = [...]Fate{Nullify: Loaded, Warn: Loaded, Drop: Dropped, Quarantine: Rejected, Fail: FailsFile}
+
+// violate records a violation, with its rule's message if it has none, and applies the rule's action to the record.
+func (b *Batch) violate(row, rule int32, value string, hasValue bool, message string) {
+	n := len(b.Violations)
+	// A long list of bad elements would repeat itself.
+	if b.settled[row] || n > 0 && b.Violations[n-1].Row == row && b.Violations[n-1].Rule == rule {
+		return
+	}
+	violated := &b.model.Rules[rule]
+	if message == "" {
+		message = violated.Message
+	}
+	// Filled in place, since appending a literal builds it on the stack and stalls on reading it back.
+	b.Violations = slices.Grow(b.Violations, 1)[:n+1]
+	v := &b.Violations[n]
+	v.Row, v.Rule, v.Value, v.HasValue, v.Message = row, rule, value, hasValue, message
+	b.Fates[row] = max(b.Fates[row], fateOf[violated.OnFail])
+}
+
+// printable returns s fit for a string column.
+func printable(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return strings.ToValidUTF8(s, "\uFFFD")
+}
+
+// finish orders the violations, which were found column by column, by row. It drops those of filtered records, and
+// all but the first for a row and a rule.
+func (b *Batch) finish() {
+	if len(b.Violations) == 0 {
+		return
+	}
+	b.starts = zeroed(b.starts, len(b.Fates))
+	for i := range b.Violations {
+		b.starts[b.Violations[i].Row]++
+	}
+	var start int32
+	for row, count := range b.starts {
+		b.starts[row] = start
+		start += count
+	}
+	b.sorted = slices.Grow(b.sorted[:0], len(b.Violations))[:len(b.Violations)]
+	for i := range b.Violations {
+		at := &b.starts[b.Violations[i].Row]
+		b.sorted[*at] = b.Violations[i]
+		*at++
+	}
+
+	kept := 0
+	b.lastRows = zeroed(b.lastRows, len(b.model.Rules)) // counted from 1
+	for i := range b.sorted {
+		if v := &b.sorted[i]; b.Fates[v.Row] != Filtered && b.lastRows[v.Rule] != v.Row+1 {
+			b.lastRows[v.Rule] = v.Row + 1
+			if kept < i {
+				b.sorted[kept] = *v
+			}
+			kept++
+		}
+	}
+	b.Violations, b.sorted = b.sorted[:kept], b.Violations
+}
+
+// ViolationsOf returns a copy of a record's violations.
+func (b *Batch) ViolationsOf(row int) record.Violations {
+	from := func(row int) int {
+		i, _ := slices.BinarySearchFunc(b.Violations, row, func(v Violation, row int) int { return int(v.Row) - row })
+		return i
+	}
+	own := b.Violations[from(row):from(row+1)]
+	violations := make(record.Violations, len(own))
+	for i, v := range own {
+		rule := b.model.Rules[v.Rule]
+		violations[i] = record.Violation{
+			Rule: rule.ID, Field: rule.Field, OnFail: rule.OnFail.String(),
+			Value: record.Null[string]{Value: strings.Clone(v.Value), Valid: v.HasValue}, Message: strings.Clone(v.Message),
+		}
+	}
+	return violations
+}
