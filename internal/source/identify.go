@@ -2,8 +2,6 @@ package source
 
 import (
 	"bytes"
-	"path"
-	"regexp"
 	"strings"
 
 	"github.com/cupel-data/cupel/internal/source/feed"
@@ -100,59 +98,3 @@ func looksBinary(head []byte, delimiter string) bool {
 
 // textControls have a use in text: white space, the separators of Hive and of ASCII, and DOS's end of file.
 const textControls = "\t\n\v\f\r\x01\x1a\x1b\x1c\x1d\x1e\x1f"
-
-var (
-	htmlStart = regexp.MustCompile(`(?is)^\s*(<\?xml.*?\?>\s*)?(<!--.*?-->\s*)*` +
-		`<(!doctype\s+html|html|head|body|table|meta|title|script|h1|div)[\s>]`)
-	xmlStart  = regexp.MustCompile(`^\s*<\?xml\s`)
-	jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*("([^"\\]|\\.)*"\s*:|\})|^\s*\[\s*\]\s*$`)
-)
-
-// textFormat settles the format of a text that starts with head: csv, jsonl, json, or "" for JSON of either form.
-func textFormat(name string, head []byte, request feed.Request) (string, error) {
-	head = head[:min(len(head), 4<<10)]
-	switch {
-	case looksBinary(head, request.Source.Delimiter):
-		return "", feed.Refuse("the file is binary, and is neither text, Parquet, Arrow, gzip, zstd nor zip; %s", export)
-	case htmlStart.Match(head):
-		return "", feed.Refuse("the file is an HTML page, not data; if it was downloaded, it may be an error or a login page")
-	case xmlStart.Match(head):
-		return "", feed.Refuse("the file is an XML document, which cannot be read; %s", export)
-	case bytes.HasPrefix(head, []byte("version https://git-lfs.")):
-		return "", feed.Refuse("the file is a Git LFS pointer, not the data; fetch it with `git lfs pull`")
-	}
-	switch declared := request.Source.Format; declared {
-	case "csv", "json", "jsonl":
-		return declared, nil
-	case "":
-	default:
-		return "", feed.Refuse("the file is text, but source.format is %s", declared)
-	}
-	switch ext := extension(name); ext {
-	case ".jsonl", ".ndjson":
-		return "jsonl", nil
-	case ".json", ".geojson":
-		return "", nil
-	case ".parquet", ".arrow", ".feather":
-		return "", feed.Refuse("the file is text, although its name ends in %s; rename it, or set source.format", ext)
-	case ".csv", ".tsv":
-		// Read as JSON, a server's error message would load as a row of nulls.
-		if jsonStart.Match(head) {
-			return "", feed.Refuse("the file is JSON, although its name ends in %s; rename it, or set source.format", ext)
-		}
-	default:
-		if request.Source.Records != "" || jsonStart.Match(head) {
-			return "", nil
-		}
-	}
-	return "csv", nil
-}
-
-// extension returns a name's extension in lower case, looking past that of a compressor.
-func extension(name string) string {
-	name = strings.ToLower(name)
-	for _, packed := range []string{".gz", ".gzip", ".zst", ".zstd"} {
-		name = strings.TrimSuffix(name, packed)
-	}
-	return path.Ext(name)
-}

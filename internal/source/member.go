@@ -64,16 +64,13 @@ func (m *member) peel(c content, request feed.Request, grown *expansion) (feed.R
 	switch {
 	case k == plainText:
 		return openText(c, request)
-	case k == parquetFile || k == arrowFile || k == arrowStream:
-		if declared := request.Source.Format; declared != "" && declared != "parquet" && declared != "arrow" {
-			return nil, feed.Refuse("the file is %s, but source.format is %s", k, declared)
-		}
-		if c.at == nil && k != arrowStream {
+	case k.isBinaryFormat():
+		if c.at == nil && k.isIndexed() {
 			if c, err = m.spool(c); err != nil {
 				return nil, err
 			}
 		}
-		return openColumnar(k, c, request)
+		return openBinaryFormat(k, c, request)
 	case (k == gzipStream || k == zstdStream) && len(m.layers) < mostLayers:
 		name, decompress := "gzip", newGzip
 		if k == zstdStream {
@@ -109,7 +106,7 @@ func openText(c content, request feed.Request) (feed.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	reader, err := openFormat(format, text.Peeker, request)
+	reader, err := openTextFormat(format, text.Peeker, request)
 	if err != nil {
 		return nil, err
 	}

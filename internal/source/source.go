@@ -1,5 +1,9 @@
 // Package source is the front door for input. It tells a file's container, encoding and format from its bytes, and
 // hands out its records in blocks, whatever they were.
+//
+// A file passes through digest.go, which hashes it; identify.go, which names its first bytes; zip.go and unpack.go,
+// which take off containers; package charset, if it is text; and formats.go, which opens the reader of its format.
+// The messages of a topic need none of that, and enter at messages.go.
 package source
 
 import (
@@ -45,7 +49,7 @@ func (r *Reader) openFirst(file feed.File, request feed.Request) error {
 		return err
 	}
 	kind := identify(head)
-	if kind == zipArchive || kind == parquetFile || kind == arrowFile {
+	if kind.isIndexed() {
 		if file.At == nil {
 			return feed.Refuse("%s keeps its index at the end and cannot be read from a stream; save it as a file", kind)
 		}

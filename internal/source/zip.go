@@ -94,10 +94,6 @@ func (a *archive) choose(files []*zip.File) {
 }
 
 var (
-	formatOfExtension = map[string]string{
-		".csv": "csv", ".tsv": "csv", ".psv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json",
-		".geojson": "json", ".parquet": "parquet", ".arrow": "arrow", ".feather": "arrow",
-	}
 	notDataExtensions = strings.Fields(`.md .rst .pdf .doc .docx .rtf .odt .htm .html .xml .xsd .xls .xlsx .ods .png
 		.jpg .jpeg .gif .svg .yaml .yml .toml .ini .url .sql .py .r .sh .md5 .sha1 .sha256 .sha512 .crc .sig .asc`)
 	notDataNames = strings.Fields(`readme read_me license licence copying copyright notice changelog checksums md5sums
