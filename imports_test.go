@@ -65,6 +65,10 @@ func TestImportsRunOneWay(t *testing.T) {
 			if p.path == "/runtime/impl/scalar" && (ours || strings.Contains(imported, ".")) {
 				t.Errorf("%s imports %s, which is not in the standard library", p.path, imported)
 			}
+			if ours && within(p.path, "/internal/impl") &&
+				!within(imported, "/internal/impl", "/runtime/impl/column", "/runtime/impl/scalar") {
+				t.Errorf("%s imports %s, which is above it", p.path, imported)
+			}
 		}
 		reaches := func(tree string) bool {
 			return slices.ContainsFunc(p.deps, func(dep string) bool { return within(dep, tree) })

@@ -1,5 +1,3 @@
-// Package impl is what generated code is written against: the description of a model, and the batch that its mapper
-// fills. It is for generated code only; programs use the packages runtime and record.
 package impl
 
 import (

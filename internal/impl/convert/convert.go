@@ -1,6 +1,6 @@
 // Package convert turns a column of cells into a vector of a flat type. A kernel for each type reads the ordinary
 // cells of a whole column at once, and hands the rest, one by one, to the text steps and the parsers of package
-// scalar, which define what is right. It is for generated code and Cupel's own packages only.
+// scalar, which define what is right. AppendText goes the other way.
 package convert
 
 import (

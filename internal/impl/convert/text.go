@@ -9,8 +9,8 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
-// AppendText goes the other way: it spells a flat value that is not null, without quotes or escapes. Messages,
-// partition paths, statistics and JSON all start from this spelling.
+// AppendText spells a flat value that is not null, without quotes or escapes. Messages, partition paths, statistics
+// and JSON all start from this spelling.
 func AppendText(dst []byte, v *column.Vector, row int) []byte {
 	switch v.Type.Kind {
 	case column.Bool:

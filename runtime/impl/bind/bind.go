@@ -1,5 +1,6 @@
 // Package bind copies records between generated structs and vectors. A struct has one generated function that names
-// its fields in order, and the cursor given to it decides the direction. It is for generated code only.
+// its fields in order, and the cursor given to it decides the direction. Only generated code and
+// Cupel's own packages may import it; see package impl.
 package bind
 
 import (

@@ -1,5 +1,6 @@
 // Package column holds the two shapes that a batch of data takes in memory: Cells, the text that a source delivered,
-// and Vector, the typed values made from it. It is for generated code and Cupel's own packages only.
+// and Vector, the typed values made from it. Only generated code and Cupel's own packages may import it; see
+// package impl.
 package column
 
 import (

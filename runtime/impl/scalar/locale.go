@@ -1,7 +1,7 @@
 // Package scalar turns one value's text into the value, and back: numbers, booleans, dates and times. A value is read
 // right or refused with a Fault, and neither outcome allocates. It needs the standard library only, so that the
-// generator reads a model's literals exactly as the runtime reads a file. It is for generated code and Cupel's own
-// packages only.
+// generator reads a model's literals exactly as the runtime reads a file. Only generated code and Cupel's own
+// packages may import it; see package impl.
 package scalar
 
 // Locale is how one file spells numbers and dates. The zero value is a decimal point, no thousands mark, and dates

@@ -1,5 +1,6 @@
 // Package sqlfn holds the functions that compiled SQL calls, with the results of Spark 4 in ANSI mode and a UTC
-// session. It is for generated code, and for the generator, which calls the same functions to fold constants.
+// session. The generator calls the same functions to fold constants. Only generated code and Cupel's own packages may
+// import it; see package impl.
 //
 // A function's shape says what it may do, and the generator relies on that:
 //
