@@ -112,6 +112,29 @@ func TestAZipIsOneDelivery(t *testing.T) {
 	}
 }
 
+func TestCtrlZAtTheEndIsNoData(t *testing.T) {
+	long := "id,name\n" + strings.Repeat("1,"+strings.Repeat("x", 1000)+"\n", 1100)
+	for _, c := range []struct{ text, delimiter, want string }{
+		{"id,name\r\n2,Bo\x1a", "", "Bo"},
+		{"id,name\n2,\"B\x1ao\"\x1a\x1a", "", "B\x1ao"},
+		{"id,name\n1,Ann,\n2,Bo,\x1a", "", "Bo"},
+		{long + "2,Bo\x1a", "", "Bo"},
+		{gzipOf("id,name\n2,Bo\x1a"), "", "Bo"},
+		{`{"id":2,"name":"Bo"}` + "\n\x1a", "", "Bo"},
+		{"id\x1aname\x1anote\n2\x1aBo\x1a", "\x1a", "Bo"},
+	} {
+		request := people
+		request.Source.Delimiter = c.delimiter
+		d, err := deliver(t, fileOf("in", c.text), request)
+		if err != nil {
+			t.Fatalf("%.40q: %v", c.text, err)
+		}
+		if last := d.records[len(d.records)-1]; !slices.Equal(last.Cells, []string{"2", c.want}) {
+			t.Errorf("%.40q ends in %+v", c.text, last)
+		}
+	}
+}
+
 func TestAZippedDeltaTableIsRefused(t *testing.T) {
 	archive := zipOf(zip.Store, "t/_delta_log/0.json", `{"remove":{}}`, "t/old.csv", "id,name\n1,Ann\n")
 	if _, err := deliver(t, fileOf("t.zip", archive), people); !feed.IsBadInput(err) || !strings.Contains(err.Error(), "a Delta table") {

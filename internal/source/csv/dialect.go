@@ -41,7 +41,15 @@ func dialectOf(layout *feed.Layout, request feed.Request) dialect {
 }
 
 // fillers may stand in a blank line: white space, and the mark that DOS puts at the end of a file.
-const fillers = " \t\x1a"
+const fillers = " \t" + feed.CtrlZ
+
+// endMark returns what is dropped from the end of a file, unless the file has another use for it.
+func endMark(delimiter, quote string) string {
+	if strings.Contains(delimiter+quote, feed.CtrlZ) {
+		return ""
+	}
+	return feed.CtrlZ
+}
 
 // skips reports whether a line is a comment or is blank: nothing but white space, separators and empty quotes.
 func (d *dialect) skips(line []byte) bool {

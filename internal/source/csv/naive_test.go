@@ -15,7 +15,7 @@ func naiveRead(text string, d dialect) (records []naiveRecord, tooLong bool) {
 			return nil, true
 		}
 	}
-	for text != "" {
+	for text = strings.TrimRight(text, "\x1a"); text != ""; {
 		line := text
 		if i := strings.IndexAny(text, "\r\n"); i >= 0 {
 			line = text[:i]

@@ -46,7 +46,7 @@ func Open(text io.Reader, request feed.Request) (feed.Reader, error) {
 func newReader(body io.Reader, layout *feed.Layout, p *plan, blockBytes int) *reader {
 	r := &reader{layout: layout, plan: p, blockBytes: blockBytes}
 	r.cutter = feed.NewCutter(body, blockBytes, p.recordBytes, &r.turns)
-	r.cutter.CR = true
+	r.cutter.CR, r.cutter.EndMark = true, endMark(p.delimiter, p.quote)
 	return r
 }
 

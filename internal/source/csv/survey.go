@@ -120,6 +120,8 @@ func takeSample(stream *feed.Peeker, request feed.Request) (*sample, error) {
 	}
 	if !s.whole {
 		s.text = head[:bytes.LastIndexAny(head, "\r\n")+1]
+	} else {
+		s.text = bytes.TrimRight(head, endMark(request.Source.Delimiter, request.Source.Quote))
 	}
 	return s, nil
 }

@@ -21,10 +21,15 @@ const (
 	probeBytes = 4 << 10
 )
 
+// CtrlZ is the mark that DOS puts at the end of a file, and that older systems pad one with.
+const CtrlZ = "\x1a"
+
 // Cutter cuts a stream into numbered blocks of whole lines, for several workers at once.
 type Cutter struct {
 	// CR makes a carriage return end a line, as a line feed does. Set it before the first call.
 	CR bool
+	// EndMark, if set, is a character that is dropped from the end of the stream, however often it stands there.
+	EndMark string
 	// Start is how many bytes of the text came before the stream, for messages.
 	Start int64
 
@@ -131,7 +136,7 @@ func (c *Cutter) read(buf []byte) ([]byte, error) {
 			return buf[:0], RecordTooLong(fmt.Sprintf("the line that starts at byte %d", c.Start+c.offset), c.lineLimit)
 		}
 		if AtEnd(err) {
-			return buf, io.EOF
+			return bytes.TrimRight(buf, c.EndMark), io.EOF
 		}
 		if i := c.lastLineEnd(buf[start:]); i >= 0 {
 			end := start + i + 1

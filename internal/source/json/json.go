@@ -94,7 +94,9 @@ func newFramer(stream io.Reader, layout *feed.Layout, request feed.Request, turn
 		blockBytes = feed.DefaultBlockBytes * manyFields / max(manyFields, len(request.Fields))
 	}
 	if layout.Format == formatLines {
-		return lines{feed.NewCutter(stream, blockBytes, request.Limits().RecordBytes, turns)}
+		cutter := feed.NewCutter(stream, blockBytes, request.Limits().RecordBytes, turns)
+		cutter.EndMark = feed.CtrlZ
+		return lines{cutter}
 	}
 	return newDocument(stream, blockBytes, request)
 }
