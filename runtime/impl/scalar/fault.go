@@ -54,7 +54,7 @@ var faultMessages = [Faults]string{
 		"check `source.thousands` and `source.decimal`",
 	notWhole: "not a whole number; use a decimal or float `type` to keep the fraction",
 	RoundedExponent: "the exponent stands for digits that are not written, as when a spreadsheet rounds a long number; " +
-		"export every digit, or use a float `type`",
+		"export every digit (in R, set options(scipen = 999)), or read it as float64 and cast it in an `expr`",
 	TooManyDecimals: "has more decimal places than the type keeps, and is never rounded; use a `type` with a larger scale",
 	OutOfRange:      "out of the type's range; use a wider `type`",
 
