@@ -72,7 +72,7 @@ func (t *audit) measured(check impl.Check) tableCheck {
 		failures, warnings := checks.Judge(&impl.Model{Checks: []impl.Check{check}}, m, nil, t.Now)
 		for _, fault := range append(failures, warnings...) {
 			test, message, _ := strings.Cut(strings.TrimPrefix(fault, "check "), ": ")
-			t.add(test, statusOf(check.OnFail), strings.Replace(message, " valid rows", " rows", 1))
+			t.add(test, statusOf(check.OnFail), strings.Replace(message, " valid row", " row", 1))
 		}
 	}}
 }

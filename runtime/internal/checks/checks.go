@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 )
@@ -35,11 +36,11 @@ func judge(model *impl.Model, check impl.Check, m metrics.Metrics, repeated int6
 	switch check.Kind {
 	case impl.MinRows:
 		if m.Loaded < check.Rows {
-			return fmt.Sprintf("check min_rows: %d valid rows, but at least %d are expected", m.Loaded, check.Rows)
+			return fmt.Sprintf("check min_rows: %s, but at least %s", validRows(m.Loaded), expected(check.Rows))
 		}
 	case impl.MaxRows:
 		if m.Loaded > check.Rows {
-			return fmt.Sprintf("check max_rows: %d valid rows, but at most %d are expected", m.Loaded, check.Rows)
+			return fmt.Sprintf("check max_rows: %s, but at most %s", validRows(m.Loaded), expected(check.Rows))
 		}
 	case impl.MaxRejectedPercent:
 		// Dividing last rounds as the declared figure was rounded, so that 29 of 100 is not more than 29%.
@@ -56,6 +57,15 @@ func judge(model *impl.Model, check impl.Check, m metrics.Metrics, repeated int6
 		return judgeFreshness(check, m, now)
 	}
 	return ""
+}
+
+func validRows(n int64) string { return fmt.Sprintf("%d valid %s", n, english.Noun(n, "row")) }
+
+func expected(n int64) string {
+	if n == 1 {
+		return "1 is expected"
+	}
+	return fmt.Sprintf("%d are expected", n)
 }
 
 // commonestRule names the likeliest cause of rejections, so it passes over the rules that warn, nullify or drop.

@@ -28,6 +28,7 @@ func TestEachCheckAtItsBoundary(t *testing.T) {
 		want    string
 	}{
 		{check: impl.Check{Kind: impl.MinRows, Rows: 71}},
+		{check: impl.Check{Kind: impl.MaxRows, Rows: 1}, want: "at most 1 is expected"},
 		{check: impl.Check{Kind: impl.MinRows, Rows: 72}, want: "71 valid rows, but at least 72"},
 		{check: impl.Check{Kind: impl.MaxRows, Rows: 71}},
 		{check: impl.Check{Kind: impl.MaxRows, Rows: 70}, want: "at most 70"},
