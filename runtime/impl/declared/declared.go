@@ -1,6 +1,6 @@
 // Package declared holds the sections of a model that pass from the generator to the runtime as they are. It is apart
 // from package impl, which reaches Arrow, so that both sides can have the one declaration. Generated code and the
-// runtime know these types by their names in impl.
+// runtime know these types by their names in impl. Only Cupel's own packages may import it.
 package declared
 
 import "time"

@@ -38,6 +38,7 @@ func TestParseInt(t *testing.T) {
 		{text: "2.19E+08", bits: 64, fault: RoundedExponent},
 		{text: "2.19000001E+08", bits: 64, want: 219000001},
 		{text: "1e3", bits: 64, fault: RoundedExponent},
+		{text: "1e+05", bits: 64, fault: RoundedExponent}, // exact from R, but rounded from printf
 		{text: "1e3", bits: 64, notation: Notation{Exact: true}, want: 1000},
 		{text: "1e999999999999", bits: 64, notation: Notation{Exact: true}, fault: OutOfRange},
 		{text: "0x10", bits: 64, fault: notNumber},
