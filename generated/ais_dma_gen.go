@@ -31,9 +31,11 @@ type AisDma struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [AisDma.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [AisDma.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *AisDma) FromRawRecord(raw record.RawRecord) error {
 	return aisDmaPool.Read(raw, r.bind)
 }
@@ -43,13 +45,6 @@ func (r *AisDma) FromRawRecord(raw record.RawRecord) error {
 func (r *AisDma) Validate() error {
 	return aisDmaPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *AisDma) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &aisDmaModel, Fields: r.bind}
-}
-
-var aisDmaPool = impl.Pool{Model: &aisDmaModel}
 
 // AisDmaSchema returns the Arrow schema of the stored fields of [AisDma].
 func AisDmaSchema() *arrow.Schema { return aisDmaSchema() }
@@ -68,6 +63,9 @@ var aisDmaSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// aisDmaModel is the model as the runtime knows it, with every default filled in.
 var aisDmaModel = impl.Model{
 	Name:        "ais_dma",
 	Description: "Vessel positions from the Danish Maritime Authority.",
@@ -81,7 +79,10 @@ var aisDmaModel = impl.Model{
 		AfterLoad:      "archive",
 	},
 	Fields: []impl.Field{
-		{Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"}, Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true},
+		{
+			Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"},
+			Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true,
+		},
 		{Name: "mmsi", Type: column.Type{Kind: column.Int64}, From: []string{"mmsi"}, Required: true},
 		{Name: "latitude", Type: column.Type{Kind: column.Float64}, From: []string{"latitude"}, Required: true},
 		{Name: "longitude", Type: column.Type{Kind: column.Float64}, From: []string{"longitude"}, Required: true},
@@ -112,7 +113,10 @@ var aisDmaModel = impl.Model{
 		{ID: "heading.parse", Field: "heading", OnFail: impl.Quarantine},
 		{ID: "source.expr", Field: "source", OnFail: impl.Quarantine},
 		{ID: "dt.expr", Field: "dt", OnFail: impl.Quarantine},
-		{ID: "plausible_speed", Field: "speed_over_ground", OnFail: impl.Warn, Message: "must satisfy speed_over_ground IS NULL OR speed_over_ground < 102.3"},
+		{
+			ID: "plausible_speed", Field: "speed_over_ground", OnFail: impl.Warn,
+			Message: "must satisfy speed_over_ground IS NULL OR speed_over_ground < 102.3",
+		},
 	},
 	Checks: []impl.Check{
 		{Kind: impl.MinRows, Rows: 1, OnFail: impl.Fail},
@@ -155,6 +159,7 @@ func newAisDmaMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *aisDmaMapper) Parse() {
 	m.timestamp.Parse()
 	m.mmsi.Parse()
@@ -165,11 +170,13 @@ func (m *aisDmaMapper) Parse() {
 	m.heading.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *aisDmaMapper) Derive() {
 	m.deriveSource()
 	m.deriveDt()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *aisDmaMapper) Check() {
 	m.timestamp.Required()
 	m.mmsi.Required()
@@ -184,7 +191,9 @@ func (m *aisDmaMapper) Check() {
 	m.checkPlausibleSpeed()
 }
 
-// deriveSource stores 'dma'
+// deriveSource stores the value of
+//
+//	'dma'
 func (m *aisDmaMapper) deriveSource() {
 	sourceCol := m.source.Vector
 	m.source.DeriveOnce()
@@ -193,7 +202,9 @@ func (m *aisDmaMapper) deriveSource() {
 	m.source.Spread()
 }
 
-// deriveDt stores to_date(timestamp)
+// deriveDt stores the value of
+//
+//	to_date(timestamp)
 func (m *aisDmaMapper) deriveDt() {
 	dtCol := m.dt.Vector
 	timestampCol := m.timestamp.Vector
@@ -208,7 +219,9 @@ func (m *aisDmaMapper) deriveDt() {
 	}
 }
 
-// checkPlausibleSpeed asks that speed_over_ground IS NULL OR speed_over_ground < 102.3
+// checkPlausibleSpeed requires that
+//
+//	speed_over_ground IS NULL OR speed_over_ground < 102.3
 func (m *aisDmaMapper) checkPlausibleSpeed() {
 	speedOverGroundCol := m.speedOverGround.Vector
 	rule := m.batch.Rule("plausible_speed", m.speedOverGround)
@@ -222,6 +235,15 @@ func (m *aisDmaMapper) checkPlausibleSpeed() {
 	}
 }
 
+// aisDmaPool runs the mapper on one record, so the struct's methods agree with a load.
+var aisDmaPool = impl.Pool{Model: &aisDmaModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *AisDma) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &aisDmaModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *AisDma) bind(c *bind.Cursor) {
 	bind.Timestamp(c, &r.Timestamp)
 	bind.Int64(c, &r.Mmsi)

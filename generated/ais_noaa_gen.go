@@ -31,9 +31,11 @@ type AisNoaa struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [AisNoaa.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [AisNoaa.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *AisNoaa) FromRawRecord(raw record.RawRecord) error {
 	return aisNoaaPool.Read(raw, r.bind)
 }
@@ -43,13 +45,6 @@ func (r *AisNoaa) FromRawRecord(raw record.RawRecord) error {
 func (r *AisNoaa) Validate() error {
 	return aisNoaaPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *AisNoaa) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &aisNoaaModel, Fields: r.bind}
-}
-
-var aisNoaaPool = impl.Pool{Model: &aisNoaaModel}
 
 // AisNoaaSchema returns the Arrow schema of the stored fields of [AisNoaa].
 func AisNoaaSchema() *arrow.Schema { return aisNoaaSchema() }
@@ -68,6 +63,9 @@ var aisNoaaSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// aisNoaaModel is the model as the runtime knows it, with every default filled in.
 var aisNoaaModel = impl.Model{
 	Name:        "ais_noaa",
 	Description: "Vessel positions in US waters, from NOAA's MarineCadastre.",
@@ -153,6 +151,7 @@ func newAisNoaaMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *aisNoaaMapper) Parse() {
 	m.timestamp.Parse()
 	m.mmsi.Parse()
@@ -163,11 +162,13 @@ func (m *aisNoaaMapper) Parse() {
 	m.heading.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *aisNoaaMapper) Derive() {
 	m.deriveSource()
 	m.deriveDt()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *aisNoaaMapper) Check() {
 	m.timestamp.Required()
 	m.mmsi.Required()
@@ -181,7 +182,9 @@ func (m *aisNoaaMapper) Check() {
 	m.longitude.Float64().Max(180)
 }
 
-// deriveSource stores 'noaa'
+// deriveSource stores the value of
+//
+//	'noaa'
 func (m *aisNoaaMapper) deriveSource() {
 	sourceCol := m.source.Vector
 	m.source.DeriveOnce()
@@ -190,7 +193,9 @@ func (m *aisNoaaMapper) deriveSource() {
 	m.source.Spread()
 }
 
-// deriveDt stores to_date(timestamp)
+// deriveDt stores the value of
+//
+//	to_date(timestamp)
 func (m *aisNoaaMapper) deriveDt() {
 	dtCol := m.dt.Vector
 	timestampCol := m.timestamp.Vector
@@ -205,6 +210,15 @@ func (m *aisNoaaMapper) deriveDt() {
 	}
 }
 
+// aisNoaaPool runs the mapper on one record, so the struct's methods agree with a load.
+var aisNoaaPool = impl.Pool{Model: &aisNoaaModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *AisNoaa) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &aisNoaaModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *AisNoaa) bind(c *bind.Cursor) {
 	bind.Timestamp(c, &r.Timestamp)
 	bind.Int64(c, &r.Mmsi)

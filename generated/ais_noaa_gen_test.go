@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestAisNoaa holds each sample input to the .golden file beside it, which -update writes.
 func TestAisNoaa(t *testing.T) {
 	modeltest.Run(t, Registry(), "ais_noaa", "../models/testdata/ais_noaa")
 }

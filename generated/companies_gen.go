@@ -49,9 +49,11 @@ type CompaniesOfficers struct {
 	AppointedOn record.Null[record.Date] `json:"appointed_on"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Companies.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [Companies.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Companies) FromRawRecord(raw record.RawRecord) error {
 	return companiesPool.Read(raw, r.bind)
 }
@@ -61,13 +63,6 @@ func (r *Companies) FromRawRecord(raw record.RawRecord) error {
 func (r *Companies) Validate() error {
 	return companiesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Companies) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &companiesModel, Fields: r.bind}
-}
-
-var companiesPool = impl.Pool{Model: &companiesModel}
 
 // CompaniesSchema returns the Arrow schema of the stored fields of [Companies].
 func CompaniesSchema() *arrow.Schema { return companiesSchema() }
@@ -83,19 +78,25 @@ var companiesSchema = sync.OnceValue(func() *arrow.Schema {
 			{Name: "street", Type: arrow.BinaryTypes.String, Nullable: true},
 			{Name: "city", Type: arrow.BinaryTypes.String},
 			{Name: "country", Type: arrow.BinaryTypes.String, Nullable: true},
-		}...), Nullable: true, Metadata: arrow.NewMetadata([]string{"description"}, []string{"The registered office."})},
+		}...), Nullable: true, Metadata: arrow.MetadataFrom(map[string]string{"description": "The registered office."})},
 		{Name: "officers", Type: arrow.ListOf(arrow.StructOf([]arrow.Field{
 			{Name: "name", Type: arrow.BinaryTypes.String},
 			{Name: "role", Type: arrow.BinaryTypes.String, Nullable: true},
 			{Name: "appointed_on", Type: arrow.FixedWidthTypes.Date32, Nullable: true},
 		}...)), Nullable: true},
 		{Name: "industry_codes", Type: arrow.ListOf(arrow.PrimitiveTypes.Int32), Nullable: true},
-		{Name: "identifiers", Type: arrow.MapOf(arrow.BinaryTypes.String, arrow.BinaryTypes.String), Nullable: true, Metadata: arrow.NewMetadata([]string{"description"}, []string{"Other registers' numbers, by scheme."})},
+		{
+			Name: "identifiers", Type: arrow.MapOf(arrow.BinaryTypes.String, arrow.BinaryTypes.String), Nullable: true,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "Other registers' numbers, by scheme."}),
+		},
 		{Name: "registry", Type: arrow.BinaryTypes.String, Nullable: true},
 		{Name: "officer_count", Type: arrow.PrimitiveTypes.Int32, Nullable: true},
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// companiesModel is the model as the runtime knows it, with every default filled in.
 var companiesModel = impl.Model{
 	Name:        "companies",
 	Description: "Company records, one JSON object each.",
@@ -112,7 +113,10 @@ var companiesModel = impl.Model{
 		{Name: "name", Type: column.Type{Kind: column.String}, From: []string{"name"}, Trim: true, Required: true},
 		{Name: "status", Type: column.Type{Kind: column.String}, From: []string{"status"}, Case: "lower", HasDefault: true},
 		{Name: "incorporated_on", Type: column.Type{Kind: column.Date}, From: []string{"incorporation.date"}},
-		{Name: "share_capital", Type: column.Type{Kind: column.Decimal, Precision: 20, Scale: 2}, From: []string{"incorporation.capital"}},
+		{
+			Name: "share_capital", Type: column.Type{Kind: column.Decimal, Precision: 20, Scale: 2},
+			From: []string{"incorporation.capital"},
+		},
 		{Name: "address", Type: column.Type{Kind: column.Struct, Members: []column.Member{
 			{Name: "street", Type: column.Type{Kind: column.String}},
 			{Name: "city", Type: column.Type{Kind: column.String}},
@@ -131,8 +135,14 @@ var companiesModel = impl.Model{
 			{Name: "role", Type: column.Type{Kind: column.String}, From: []string{"role"}},
 			{Name: "appointed_on", Type: column.Type{Kind: column.Date}, From: []string{"appointed_on"}},
 		}},
-		{Name: "industry_codes", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int32}}, From: []string{"industry_codes"}},
-		{Name: "identifiers", Type: column.Type{Kind: column.Map, Elem: &column.Type{Kind: column.String}}, From: []string{"identifiers"}},
+		{
+			Name: "industry_codes", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int32}},
+			From: []string{"industry_codes"},
+		},
+		{
+			Name: "identifiers", Type: column.Type{Kind: column.Map, Elem: &column.Type{Kind: column.String}},
+			From: []string{"identifiers"},
+		},
 		{Name: "registry", Type: column.Type{Kind: column.String}},
 		{Name: "officer_count", Type: column.Type{Kind: column.Int32}},
 	},
@@ -160,7 +170,10 @@ var companiesModel = impl.Model{
 		{ID: "officers.name.parse", Field: "officers.name", OnFail: impl.Quarantine},
 		{ID: "officers.name.required", Field: "officers.name", OnFail: impl.Quarantine, Message: "must have a value"},
 		{ID: "officers.role.parse", Field: "officers.role", OnFail: impl.Quarantine},
-		{ID: "officers.role.enum", Field: "officers.role", OnFail: impl.Quarantine, Message: "must be one of director, secretary"},
+		{
+			ID: "officers.role.enum", Field: "officers.role", OnFail: impl.Quarantine,
+			Message: "must be one of director, secretary",
+		},
 		{ID: "officers.appointed_on.parse", Field: "officers.appointed_on", OnFail: impl.Nullify},
 		{ID: "industry_codes.parse", Field: "industry_codes", OnFail: impl.Quarantine},
 		{ID: "industry_codes.min", Field: "industry_codes", OnFail: impl.Quarantine, Message: "must be at least 1000"},
@@ -214,6 +227,7 @@ func newCompaniesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *companiesMapper) Parse() {
 	m.number.Parse()
 	m.name.Parse()
@@ -227,22 +241,24 @@ func (m *companiesMapper) Parse() {
 	m.identifiers.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *companiesMapper) Derive() {
 	m.deriveRegistry()
 	m.deriveOfficerCount()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *companiesMapper) Check() {
 	m.where1()
 	m.number.Required()
-	m.number.Pattern(`^(?:[A-Z0-9]{8})$`)
+	m.number.Pattern("^(?:[A-Z0-9]{8})$")
 	m.name.Required()
 	m.name.MaxLength(160)
 	m.status.Text().OneOf("active", "dissolved", "dormant")
 	m.incorporatedOn.Int32().Min(-62091 /* 1800-01-01 */)
-	m.shareCapital.Decimal().Min(scalar.Int128From(0 /* 0.00 */))
+	m.shareCapital.Decimal().Min(scalar.Int128From(0) /* 0.00 */)
 	m.address.Member("city").Required()
-	m.address.Member("country").Pattern(`^(?:[A-Z]{2})$`)
+	m.address.Member("country").Pattern("^(?:[A-Z]{2})$")
 	m.officers.Member("name").Required()
 	m.officers.Member("role").Text().OneOf("director", "secretary")
 	m.industryCodes.Int32().Min(1000)
@@ -251,7 +267,9 @@ func (m *companiesMapper) Check() {
 	m.checkHasAnOfficer()
 }
 
-// deriveRegistry stores _path.registry
+// deriveRegistry stores the value of
+//
+//	_path.registry
 func (m *companiesMapper) deriveRegistry() {
 	env := m.batch.Env
 	registryCol := m.registry.Vector
@@ -264,7 +282,9 @@ func (m *companiesMapper) deriveRegistry() {
 	m.registry.Spread()
 }
 
-// deriveOfficerCount stores coalesce(size(officers), 0)
+// deriveOfficerCount stores the value of
+//
+//	coalesce(size(officers), 0)
 func (m *companiesMapper) deriveOfficerCount() {
 	officerCountCol := m.officerCount.Vector
 	officersCol := m.officers.Vector
@@ -283,7 +303,9 @@ func (m *companiesMapper) deriveOfficerCount() {
 	}
 }
 
-// where1 keeps the rows for which status <> 'dissolved'
+// where1 keeps the rows for which
+//
+//	status <> 'dissolved'
 func (m *companiesMapper) where1() {
 	statusCol := m.status.Vector
 	filter := m.batch.Where(m.status)
@@ -297,7 +319,9 @@ func (m *companiesMapper) where1() {
 	}
 }
 
-// checkHasAnOfficer asks that officer_count > 0
+// checkHasAnOfficer requires that
+//
+//	officer_count > 0
 func (m *companiesMapper) checkHasAnOfficer() {
 	officerCountCol := m.officerCount.Vector
 	rule := m.batch.Rule("has_an_officer", m.officerCount)
@@ -311,6 +335,15 @@ func (m *companiesMapper) checkHasAnOfficer() {
 	}
 }
 
+// companiesPool runs the mapper on one record, so the struct's methods agree with a load.
+var companiesPool = impl.Pool{Model: &companiesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Companies) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &companiesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Companies) bind(c *bind.Cursor) {
 	bind.String(c, &r.Number)
 	bind.String(c, &r.Name)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestCompanies holds each sample input to the .golden file beside it, which -update writes.
 func TestCompanies(t *testing.T) {
 	modeltest.Run(t, Registry(), "companies", "../models/testdata/companies")
 }

@@ -32,9 +32,11 @@ type Customers struct {
 	MergeDelete record.Null[bool] `json:"-"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Customers.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [Customers.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Customers) FromRawRecord(raw record.RawRecord) error {
 	return customersPool.Read(raw, r.bind)
 }
@@ -44,13 +46,6 @@ func (r *Customers) FromRawRecord(raw record.RawRecord) error {
 func (r *Customers) Validate() error {
 	return customersPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Customers) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &customersModel, Fields: r.bind}
-}
-
-var customersPool = impl.Pool{Model: &customersModel}
 
 // CustomersSchema returns the Arrow schema of the stored fields of [Customers].
 func CustomersSchema() *arrow.Schema { return customersSchema() }
@@ -67,6 +62,9 @@ var customersSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// customersModel is the model as the runtime knows it, with every default filled in.
 var customersModel = impl.Model{
 	Name:        "customers",
 	Description: "Changes to customers, captured from a database, kept as a history with one row for each version.",
@@ -86,7 +84,10 @@ var customersModel = impl.Model{
 		{Name: "country", Type: column.Type{Kind: column.String}, From: []string{"country"}, Case: "upper", Required: true},
 		{Name: "credit_limit", Type: column.Type{Kind: column.Decimal, Precision: 12, Scale: 2}, From: []string{"credit_limit"}},
 		{Name: "last_login", Type: column.Type{Kind: column.Timestamp}, From: []string{"last_login"}},
-		{Name: "operation", Type: column.Type{Kind: column.String}, From: []string{"operation"}, Case: "upper", Required: true, Omit: true},
+		{
+			Name: "operation", Type: column.Type{Kind: column.String}, From: []string{"operation"}, Case: "upper", Required: true,
+			Omit: true,
+		},
 		{Name: "changed_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"changed_at"}, Required: true},
 		{Name: "_merge_delete", Type: column.Type{Kind: column.Bool}, Omit: true},
 	},
@@ -162,6 +163,7 @@ func newCustomersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *customersMapper) Parse() {
 	m.customerID.Parse()
 	m.name.Parse()
@@ -173,23 +175,27 @@ func (m *customersMapper) Parse() {
 	m.changedAt.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *customersMapper) Derive() {
 	m.deriveMergeDelete()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *customersMapper) Check() {
 	m.customerID.Required()
 	m.name.Required()
-	m.email.Pattern(`^(?:[^@ ]+@[^@ ]+)$`)
+	m.email.Pattern("^(?:[^@ ]+@[^@ ]+)$")
 	m.country.Required()
-	m.country.Pattern(`^(?:[A-Z]{2})$`)
-	m.creditLimit.Decimal().Min(scalar.Int128From(0 /* 0.00 */))
+	m.country.Pattern("^(?:[A-Z]{2})$")
+	m.creditLimit.Decimal().Min(scalar.Int128From(0) /* 0.00 */)
 	m.operation.Required()
 	m.operation.Text().OneOf("DELETE", "INSERT", "UPDATE")
 	m.changedAt.Required()
 }
 
-// deriveMergeDelete stores operation = 'DELETE'
+// deriveMergeDelete stores the value of
+//
+//	operation = 'DELETE'
 func (m *customersMapper) deriveMergeDelete() {
 	mergeDeleteCol := m.mergeDelete.Vector
 	operationCol := m.operation.Vector
@@ -204,6 +210,15 @@ func (m *customersMapper) deriveMergeDelete() {
 	}
 }
 
+// customersPool runs the mapper on one record, so the struct's methods agree with a load.
+var customersPool = impl.Pool{Model: &customersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Customers) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &customersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Customers) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.CustomerID)
 	bind.String(c, &r.Name)

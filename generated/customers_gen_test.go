@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestCustomers holds each sample input to the .golden file beside it, which -update writes.
 func TestCustomers(t *testing.T) {
 	modeltest.Run(t, Registry(), "customers", "../models/testdata/customers")
 }

@@ -43,9 +43,11 @@ type TaxiTrips struct {
 	PickupMonth record.Null[string] `json:"pickup_month"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [TaxiTrips.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [TaxiTrips.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *TaxiTrips) FromRawRecord(raw record.RawRecord) error {
 	return taxiTripsPool.Read(raw, r.bind)
 }
@@ -56,23 +58,28 @@ func (r *TaxiTrips) Validate() error {
 	return taxiTripsPool.Validate(r.bind)
 }
 
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *TaxiTrips) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &taxiTripsModel, Fields: r.bind}
-}
-
-var taxiTripsPool = impl.Pool{Model: &taxiTripsModel}
-
 // TaxiTripsSchema returns the Arrow schema of the stored fields of [TaxiTrips].
 func TaxiTripsSchema() *arrow.Schema { return taxiTripsSchema() }
 
 var taxiTripsSchema = sync.OnceValue(func() *arrow.Schema {
 	return arrow.NewSchema([]arrow.Field{
 		{Name: "vendor_id", Type: arrow.PrimitiveTypes.Int8},
-		{Name: "pickup_at", Type: arrow.FixedWidthTypes.Timestamp_us, Metadata: arrow.NewMetadata([]string{"description"}, []string{"When the meter was engaged. The files give New York's local time."})},
-		{Name: "dropoff_at", Type: arrow.FixedWidthTypes.Timestamp_us, Metadata: arrow.NewMetadata([]string{"description"}, []string{"When the meter was disengaged."})},
-		{Name: "passenger_count", Type: arrow.PrimitiveTypes.Int8, Nullable: true, Metadata: arrow.NewMetadata([]string{"description"}, []string{"As entered by the driver."})},
-		{Name: "trip_distance", Type: &arrow.Decimal128Type{Precision: 8, Scale: 2}, Metadata: arrow.NewMetadata([]string{"description"}, []string{"In miles."})},
+		{
+			Name: "pickup_at", Type: arrow.FixedWidthTypes.Timestamp_us,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "When the meter was engaged. The files give New York's local time."}),
+		},
+		{
+			Name: "dropoff_at", Type: arrow.FixedWidthTypes.Timestamp_us,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "When the meter was disengaged."}),
+		},
+		{
+			Name: "passenger_count", Type: arrow.PrimitiveTypes.Int8, Nullable: true,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "As entered by the driver."}),
+		},
+		{
+			Name: "trip_distance", Type: &arrow.Decimal128Type{Precision: 8, Scale: 2},
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "In miles."}),
+		},
 		{Name: "store_and_forward", Type: arrow.FixedWidthTypes.Boolean, Nullable: true},
 		{Name: "pickup_zone", Type: arrow.PrimitiveTypes.Int16, Nullable: true},
 		{Name: "dropoff_zone", Type: arrow.PrimitiveTypes.Int16, Nullable: true},
@@ -82,10 +89,16 @@ var taxiTripsSchema = sync.OnceValue(func() *arrow.Schema {
 		{Name: "tolls_amount", Type: &arrow.Decimal128Type{Precision: 10, Scale: 2}},
 		{Name: "congestion_surcharge", Type: &arrow.Decimal128Type{Precision: 10, Scale: 2}, Nullable: true},
 		{Name: "total_amount", Type: &arrow.Decimal128Type{Precision: 10, Scale: 2}},
-		{Name: "pickup_month", Type: arrow.BinaryTypes.String, Nullable: true, Metadata: arrow.NewMetadata([]string{"description"}, []string{"The month in New York."})},
+		{
+			Name: "pickup_month", Type: arrow.BinaryTypes.String, Nullable: true,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "The month in New York."}),
+		},
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// taxiTripsModel is the model as the runtime knows it, with every default filled in.
 var taxiTripsModel = impl.Model{
 	Name:        "taxi_trips",
 	Description: "Yellow cab trips from New York City's Taxi and Limousine Commission.",
@@ -99,19 +112,48 @@ var taxiTripsModel = impl.Model{
 	},
 	Fields: []impl.Field{
 		{Name: "vendor_id", Type: column.Type{Kind: column.Int8}, From: []string{"vendor_id"}, Required: true},
-		{Name: "pickup_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"pickup_datetime", "tpep_pickup_datetime"}, Timezone: "America/New_York", Ambiguous: "earliest", Required: true},
-		{Name: "dropoff_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"dropoff_datetime", "tpep_dropoff_datetime"}, Timezone: "America/New_York", Ambiguous: "latest", Required: true},
+		{
+			Name: "pickup_at", Type: column.Type{Kind: column.Timestamp},
+			From: []string{"pickup_datetime", "tpep_pickup_datetime"}, Timezone: "America/New_York", Ambiguous: "earliest",
+			Required: true,
+		},
+		{
+			Name: "dropoff_at", Type: column.Type{Kind: column.Timestamp},
+			From: []string{"dropoff_datetime", "tpep_dropoff_datetime"}, Timezone: "America/New_York", Ambiguous: "latest",
+			Required: true,
+		},
 		{Name: "passenger_count", Type: column.Type{Kind: column.Int8}, From: []string{"passenger_count"}},
-		{Name: "trip_distance", Type: column.Type{Kind: column.Decimal, Precision: 8, Scale: 2}, From: []string{"trip_distance"}, Required: true},
+		{
+			Name: "trip_distance", Type: column.Type{Kind: column.Decimal, Precision: 8, Scale: 2},
+			From: []string{"trip_distance"}, Required: true,
+		},
 		{Name: "store_and_forward", Type: column.Type{Kind: column.Bool}, From: []string{"store_and_fwd_flag"}},
 		{Name: "pickup_zone", Type: column.Type{Kind: column.Int16}, From: []string{"pickup_location_id", "PULocationID"}},
 		{Name: "dropoff_zone", Type: column.Type{Kind: column.Int16}, From: []string{"dropoff_location_id", "DOLocationID"}},
-		{Name: "payment_type", Type: column.Type{Kind: column.String}, From: []string{"payment_type"}, Mapping: map[string]string{"1": "card", "2": "cash", "3": "no_charge", "4": "dispute", "5": "unknown", "6": "voided"}},
-		{Name: "fare_amount", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2}, From: []string{"fare_amount"}, Required: true},
-		{Name: "tip_amount", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2}, From: []string{"tip_amount"}, Required: true},
-		{Name: "tolls_amount", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2}, From: []string{"tolls_amount"}, Required: true},
-		{Name: "congestion_surcharge", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2}, From: []string{"congestion_surcharge"}, HasDefault: true},
-		{Name: "total_amount", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2}, From: []string{"total_amount"}, Required: true},
+		{
+			Name: "payment_type", Type: column.Type{Kind: column.String}, From: []string{"payment_type"},
+			Mapping: map[string]string{"1": "card", "2": "cash", "3": "no_charge", "4": "dispute", "5": "unknown", "6": "voided"},
+		},
+		{
+			Name: "fare_amount", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2}, From: []string{"fare_amount"},
+			Required: true,
+		},
+		{
+			Name: "tip_amount", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2}, From: []string{"tip_amount"},
+			Required: true,
+		},
+		{
+			Name: "tolls_amount", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2},
+			From: []string{"tolls_amount"}, Required: true,
+		},
+		{
+			Name: "congestion_surcharge", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2},
+			From: []string{"congestion_surcharge"}, HasDefault: true,
+		},
+		{
+			Name: "total_amount", Type: column.Type{Kind: column.Decimal, Precision: 10, Scale: 2},
+			From: []string{"total_amount"}, Required: true,
+		},
 		{Name: "pickup_month", Type: column.Type{Kind: column.String}},
 	},
 	Rules: []impl.Rule{
@@ -136,7 +178,10 @@ var taxiTripsModel = impl.Model{
 		{ID: "dropoff_zone.min", Field: "dropoff_zone", OnFail: impl.Quarantine, Message: "must be at least 1"},
 		{ID: "dropoff_zone.max", Field: "dropoff_zone", OnFail: impl.Quarantine, Message: "must be at most 265"},
 		{ID: "payment_type.parse", Field: "payment_type", OnFail: impl.Quarantine},
-		{ID: "payment_type.enum", Field: "payment_type", OnFail: impl.Quarantine, Message: "must be one of card, cash, no_charge, dispute, unknown, voided"},
+		{
+			ID: "payment_type.enum", Field: "payment_type", OnFail: impl.Quarantine,
+			Message: "must be one of card, cash, no_charge, dispute, unknown, voided",
+		},
 		{ID: "fare_amount.parse", Field: "fare_amount", OnFail: impl.Quarantine},
 		{ID: "fare_amount.required", Field: "fare_amount", OnFail: impl.Quarantine, Message: "must have a value"},
 		{ID: "tip_amount.parse", Field: "tip_amount", OnFail: impl.Quarantine},
@@ -148,7 +193,10 @@ var taxiTripsModel = impl.Model{
 		{ID: "total_amount.required", Field: "total_amount", OnFail: impl.Quarantine, Message: "must have a value"},
 		{ID: "pickup_month.expr", Field: "pickup_month", OnFail: impl.Quarantine},
 		{ID: "ends_after_start", OnFail: impl.Quarantine, Message: "must satisfy dropoff_at >= pickup_at"},
-		{ID: "total_covers_its_parts", OnFail: impl.Warn, Message: "must satisfy total_amount >= fare_amount + tip_amount + tolls_amount"},
+		{
+			ID: "total_covers_its_parts", OnFail: impl.Warn,
+			Message: "must satisfy total_amount >= fare_amount + tip_amount + tolls_amount",
+		},
 	},
 	Checks: []impl.Check{
 		{Kind: impl.MaxRejectedPercent, Percent: 50, OnFail: impl.Fail},
@@ -200,6 +248,7 @@ func newTaxiTripsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *taxiTripsMapper) Parse() {
 	m.vendorID.Parse()
 	m.pickupAt.Parse()
@@ -214,14 +263,16 @@ func (m *taxiTripsMapper) Parse() {
 	m.tipAmount.Parse()
 	m.tollsAmount.Parse()
 	m.congestionSurcharge.Parse()
-	m.congestionSurcharge.Decimal().Default(scalar.Int128From(0 /* 0.00 */))
+	m.congestionSurcharge.Decimal().Default(scalar.Int128From(0) /* 0.00 */)
 	m.totalAmount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *taxiTripsMapper) Derive() {
 	m.derivePickupMonth()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *taxiTripsMapper) Check() {
 	m.vendorID.Required()
 	m.pickupAt.Required()
@@ -229,7 +280,7 @@ func (m *taxiTripsMapper) Check() {
 	m.passengerCount.Int32().Min(1)
 	m.passengerCount.Int32().Max(9)
 	m.tripDistance.Required()
-	m.tripDistance.Decimal().Min(scalar.Int128From(0 /* 0.00 */))
+	m.tripDistance.Decimal().Min(scalar.Int128From(0) /* 0.00 */)
 	m.pickupZone.Int32().Min(1)
 	m.pickupZone.Int32().Max(265)
 	m.dropoffZone.Int32().Min(1)
@@ -244,7 +295,9 @@ func (m *taxiTripsMapper) Check() {
 	m.checkTotalCoversItsParts()
 }
 
-// derivePickupMonth stores date_format(from_utc_timestamp(pickup_at, 'America/New_York'), 'yyyy-MM')
+// derivePickupMonth stores the value of
+//
+//	date_format(from_utc_timestamp(pickup_at, 'America/New_York'), 'yyyy-MM')
 func (m *taxiTripsMapper) derivePickupMonth() {
 	env := m.batch.Env
 	pickupMonthCol := m.pickupMonth.Vector
@@ -255,7 +308,7 @@ func (m *taxiTripsMapper) derivePickupMonth() {
 		}
 		pickupMonthCol.Valid[row] = pickupAtCol.Valid[row]
 		if pickupAtCol.Valid[row] {
-			pickupMonthCol.Strings[row] = taxiTripsFormat_1.Format(env.Arena, env.FromUTC(pickupAtCol.Int64s[row], taxiTripsZone_2))
+			pickupMonthCol.Strings[row] = taxiTripsFormat1.Format(env.Arena, env.FromUTC(pickupAtCol.Int64s[row], taxiTripsZone1))
 		}
 		if env.Failed() {
 			pickupMonthCol.Valid[row] = false
@@ -264,7 +317,9 @@ func (m *taxiTripsMapper) derivePickupMonth() {
 	}
 }
 
-// checkEndsAfterStart asks that dropoff_at >= pickup_at
+// checkEndsAfterStart requires that
+//
+//	dropoff_at >= pickup_at
 func (m *taxiTripsMapper) checkEndsAfterStart() {
 	dropoffAtCol := m.dropoffAt.Vector
 	pickupAtCol := m.pickupAt.Vector
@@ -279,7 +334,9 @@ func (m *taxiTripsMapper) checkEndsAfterStart() {
 	}
 }
 
-// checkTotalCoversItsParts asks that total_amount >= fare_amount + tip_amount + tolls_amount
+// checkTotalCoversItsParts requires that
+//
+//	total_amount >= fare_amount + tip_amount + tolls_amount
 func (m *taxiTripsMapper) checkTotalCoversItsParts() {
 	env := m.batch.Env
 	totalAmountCol := m.totalAmount.Vector
@@ -291,29 +348,40 @@ func (m *taxiTripsMapper) checkTotalCoversItsParts() {
 		if skip {
 			continue
 		}
-		var v2 scalar.Int128
+		var v1 scalar.Int128
 		var ok1 bool
 		if totalAmountCol.Valid[row] {
-			var v1 scalar.Int128
+			var v2 scalar.Int128
 			if fareAmountCol.Valid[row] && tipAmountCol.Valid[row] {
-				v1 = env.AddDecimal(fareAmountCol.Decimals[row], 2, tipAmountCol.Decimals[row], 2, 11, 2)
+				v2 = env.AddDecimal(fareAmountCol.Decimals[row], 2, tipAmountCol.Decimals[row], 2, 11, 2)
 			}
 			if fareAmountCol.Valid[row] && tipAmountCol.Valid[row] && tollsAmountCol.Valid[row] {
-				v2, ok1 = env.AddDecimal(v1, 2, tollsAmountCol.Decimals[row], 2, 12, 2), true
+				v1, ok1 = env.AddDecimal(v2, 2, tollsAmountCol.Decimals[row], 2, 12, 2), true
 			}
 		}
 		if env.Failed() {
 			rule.Fail(row, env.TakeError())
-		} else if !totalAmountCol.Valid[row] || !ok1 || sqlfn.CompareDecimal(totalAmountCol.Decimals[row], v2) < 0 {
+		} else if !totalAmountCol.Valid[row] || !ok1 || sqlfn.CompareDecimal(totalAmountCol.Decimals[row], v1) < 0 {
 			rule.Unmet(row)
 		}
 	}
 }
 
-var taxiTripsFormat_1 = sqlfn.MustLayout("yyyy-MM", false)
+// What the SQL above needs is made once.
+var (
+	taxiTripsFormat1 = sqlfn.MustLayout("yyyy-MM", false)
+	taxiTripsZone1   = sqlfn.MustZone("America/New_York")
+)
 
-var taxiTripsZone_2 = sqlfn.MustZone("America/New_York")
+// taxiTripsPool runs the mapper on one record, so the struct's methods agree with a load.
+var taxiTripsPool = impl.Pool{Model: &taxiTripsModel}
 
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *TaxiTrips) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &taxiTripsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *TaxiTrips) bind(c *bind.Cursor) {
 	bind.Int8(c, &r.VendorID)
 	bind.Timestamp(c, &r.PickupAt)

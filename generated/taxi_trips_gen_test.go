@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestTaxiTrips holds each sample input to the .golden file beside it, which -update writes.
 func TestTaxiTrips(t *testing.T) {
 	modeltest.Run(t, Registry(), "taxi_trips", "../models/testdata/taxi_trips")
 }

@@ -31,9 +31,11 @@ type BenchDelta struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchDelta.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [BenchDelta.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchDelta) FromRawRecord(raw record.RawRecord) error {
 	return benchDeltaPool.Read(raw, r.bind)
 }
@@ -43,13 +45,6 @@ func (r *BenchDelta) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchDelta) Validate() error {
 	return benchDeltaPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchDelta) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchDeltaModel, Fields: r.bind}
-}
-
-var benchDeltaPool = impl.Pool{Model: &benchDeltaModel}
 
 // BenchDeltaSchema returns the Arrow schema of the stored fields of [BenchDelta].
 func BenchDeltaSchema() *arrow.Schema { return benchDeltaSchema() }
@@ -68,6 +63,9 @@ var benchDeltaSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchDeltaModel is the model as the runtime knows it, with every default filled in.
 var benchDeltaModel = impl.Model{
 	Name:        "bench_delta",
 	Description: "bench_narrow, as a Delta table.",
@@ -80,7 +78,10 @@ var benchDeltaModel = impl.Model{
 		AfterLoad:      "archive",
 	},
 	Fields: []impl.Field{
-		{Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"}, Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true},
+		{
+			Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"},
+			Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true,
+		},
 		{Name: "mmsi", Type: column.Type{Kind: column.Int64}, From: []string{"mmsi"}, Required: true},
 		{Name: "latitude", Type: column.Type{Kind: column.Float64}, From: []string{"latitude"}, Required: true},
 		{Name: "longitude", Type: column.Type{Kind: column.Float64}, From: []string{"longitude"}, Required: true},
@@ -155,6 +156,7 @@ func newBenchDeltaMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchDeltaMapper) Parse() {
 	m.timestamp.Parse()
 	m.mmsi.Parse()
@@ -165,11 +167,13 @@ func (m *benchDeltaMapper) Parse() {
 	m.heading.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchDeltaMapper) Derive() {
 	m.deriveSource()
 	m.deriveDt()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchDeltaMapper) Check() {
 	m.timestamp.Required()
 	m.mmsi.Required()
@@ -183,7 +187,9 @@ func (m *benchDeltaMapper) Check() {
 	m.longitude.Float64().Max(180)
 }
 
-// deriveSource stores 'dma'
+// deriveSource stores the value of
+//
+//	'dma'
 func (m *benchDeltaMapper) deriveSource() {
 	sourceCol := m.source.Vector
 	m.source.DeriveOnce()
@@ -192,7 +198,9 @@ func (m *benchDeltaMapper) deriveSource() {
 	m.source.Spread()
 }
 
-// deriveDt stores to_date(timestamp)
+// deriveDt stores the value of
+//
+//	to_date(timestamp)
 func (m *benchDeltaMapper) deriveDt() {
 	dtCol := m.dt.Vector
 	timestampCol := m.timestamp.Vector
@@ -207,6 +215,15 @@ func (m *benchDeltaMapper) deriveDt() {
 	}
 }
 
+// benchDeltaPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchDeltaPool = impl.Pool{Model: &benchDeltaModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchDelta) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchDeltaModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchDelta) bind(c *bind.Cursor) {
 	bind.Timestamp(c, &r.Timestamp)
 	bind.Int64(c, &r.Mmsi)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchDelta holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchDelta(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_delta", "../models/testdata/bench_delta")
 }

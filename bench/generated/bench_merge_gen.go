@@ -28,9 +28,11 @@ type BenchMerge struct {
 	MergeDelete record.Null[bool] `json:"-"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchMerge.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [BenchMerge.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchMerge) FromRawRecord(raw record.RawRecord) error {
 	return benchMergePool.Read(raw, r.bind)
 }
@@ -40,13 +42,6 @@ func (r *BenchMerge) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchMerge) Validate() error {
 	return benchMergePool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchMerge) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchMergeModel, Fields: r.bind}
-}
-
-var benchMergePool = impl.Pool{Model: &benchMergeModel}
 
 // BenchMergeSchema returns the Arrow schema of the stored fields of [BenchMerge].
 func BenchMergeSchema() *arrow.Schema { return benchMergeSchema() }
@@ -63,6 +58,9 @@ var benchMergeSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchMergeModel is the model as the runtime knows it, with every default filled in.
 var benchMergeModel = impl.Model{
 	Name:        "bench_merge",
 	Fingerprint: "bc2dd7cd4cd3a614",
@@ -147,6 +145,7 @@ func newBenchMergeMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchMergeMapper) Parse() {
 	m.id.Parse()
 	m.name.Parse()
@@ -158,16 +157,20 @@ func (m *benchMergeMapper) Parse() {
 	m.op.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchMergeMapper) Derive() {
 	m.deriveMergeDelete()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchMergeMapper) Check() {
 	m.id.Required()
 	m.seq.Required()
 }
 
-// deriveMergeDelete stores op = 'D'
+// deriveMergeDelete stores the value of
+//
+//	op = 'D'
 func (m *benchMergeMapper) deriveMergeDelete() {
 	mergeDeleteCol := m.mergeDelete.Vector
 	opCol := m.op.Vector
@@ -182,6 +185,15 @@ func (m *benchMergeMapper) deriveMergeDelete() {
 	}
 }
 
+// benchMergePool runs the mapper on one record, so the struct's methods agree with a load.
+var benchMergePool = impl.Pool{Model: &benchMergeModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchMerge) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchMergeModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchMerge) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Name, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchMerge holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchMerge(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_merge", "../models/testdata/bench_merge")
 }

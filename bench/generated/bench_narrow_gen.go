@@ -29,9 +29,11 @@ type BenchNarrow struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchNarrow.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [BenchNarrow.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchNarrow) FromRawRecord(raw record.RawRecord) error {
 	return benchNarrowPool.Read(raw, r.bind)
 }
@@ -41,13 +43,6 @@ func (r *BenchNarrow) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchNarrow) Validate() error {
 	return benchNarrowPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchNarrow) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchNarrowModel, Fields: r.bind}
-}
-
-var benchNarrowPool = impl.Pool{Model: &benchNarrowModel}
 
 // BenchNarrowSchema returns the Arrow schema of the stored fields of [BenchNarrow].
 func BenchNarrowSchema() *arrow.Schema { return benchNarrowSchema() }
@@ -66,6 +61,9 @@ var benchNarrowSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchNarrowModel is the model as the runtime knows it, with every default filled in.
 var benchNarrowModel = impl.Model{
 	Name:        "bench_narrow",
 	Fingerprint: "b97ab1cb7b926eb2",
@@ -77,7 +75,10 @@ var benchNarrowModel = impl.Model{
 		AfterLoad:      "archive",
 	},
 	Fields: []impl.Field{
-		{Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"}, Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true},
+		{
+			Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"},
+			Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true,
+		},
 		{Name: "mmsi", Type: column.Type{Kind: column.Int64}, From: []string{"mmsi"}, Required: true},
 		{Name: "latitude", Type: column.Type{Kind: column.Float64}, From: []string{"latitude"}, Required: true},
 		{Name: "longitude", Type: column.Type{Kind: column.Float64}, From: []string{"longitude"}, Required: true},
@@ -147,6 +148,7 @@ func newBenchNarrowMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchNarrowMapper) Parse() {
 	m.timestamp.Parse()
 	m.mmsi.Parse()
@@ -157,11 +159,13 @@ func (m *benchNarrowMapper) Parse() {
 	m.heading.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchNarrowMapper) Derive() {
 	m.deriveSource()
 	m.deriveDt()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchNarrowMapper) Check() {
 	m.timestamp.Required()
 	m.mmsi.Required()
@@ -175,7 +179,9 @@ func (m *benchNarrowMapper) Check() {
 	m.longitude.Float64().Max(180)
 }
 
-// deriveSource stores 'dma'
+// deriveSource stores the value of
+//
+//	'dma'
 func (m *benchNarrowMapper) deriveSource() {
 	sourceCol := m.source.Vector
 	m.source.DeriveOnce()
@@ -184,7 +190,9 @@ func (m *benchNarrowMapper) deriveSource() {
 	m.source.Spread()
 }
 
-// deriveDt stores to_date(timestamp)
+// deriveDt stores the value of
+//
+//	to_date(timestamp)
 func (m *benchNarrowMapper) deriveDt() {
 	dtCol := m.dt.Vector
 	timestampCol := m.timestamp.Vector
@@ -199,6 +207,15 @@ func (m *benchNarrowMapper) deriveDt() {
 	}
 }
 
+// benchNarrowPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchNarrowPool = impl.Pool{Model: &benchNarrowModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchNarrow) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchNarrowModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchNarrow) bind(c *bind.Cursor) {
 	bind.Timestamp(c, &r.Timestamp)
 	bind.Int64(c, &r.Mmsi)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchNarrow holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchNarrow(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_narrow", "../models/testdata/bench_narrow")
 }

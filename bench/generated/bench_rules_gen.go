@@ -31,9 +31,11 @@ type BenchRules struct {
 	Dt               record.Null[record.Date] `json:"dt"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchRules.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [BenchRules.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchRules) FromRawRecord(raw record.RawRecord) error {
 	return benchRulesPool.Read(raw, r.bind)
 }
@@ -43,13 +45,6 @@ func (r *BenchRules) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchRules) Validate() error {
 	return benchRulesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchRules) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchRulesModel, Fields: r.bind}
-}
-
-var benchRulesPool = impl.Pool{Model: &benchRulesModel}
 
 // BenchRulesSchema returns the Arrow schema of the stored fields of [BenchRules].
 func BenchRulesSchema() *arrow.Schema { return benchRulesSchema() }
@@ -68,6 +63,9 @@ var benchRulesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchRulesModel is the model as the runtime knows it, with every default filled in.
 var benchRulesModel = impl.Model{
 	Name:        "bench_rules",
 	Description: "The narrow model with ten ordinary rules, which nearly every row passes.",
@@ -80,7 +78,10 @@ var benchRulesModel = impl.Model{
 		AfterLoad:      "archive",
 	},
 	Fields: []impl.Field{
-		{Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"}, Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true},
+		{
+			Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"},
+			Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true,
+		},
 		{Name: "mmsi", Type: column.Type{Kind: column.Int64}, From: []string{"mmsi"}, Required: true},
 		{Name: "latitude", Type: column.Type{Kind: column.Float64}, From: []string{"latitude"}, Required: true},
 		{Name: "longitude", Type: column.Type{Kind: column.Float64}, From: []string{"longitude"}, Required: true},
@@ -111,16 +112,37 @@ var benchRulesModel = impl.Model{
 		{ID: "heading.parse", Field: "heading", OnFail: impl.Quarantine},
 		{ID: "source.expr", Field: "source", OnFail: impl.Quarantine},
 		{ID: "dt.expr", Field: "dt", OnFail: impl.Quarantine},
-		{ID: "plausible_speed", Field: "speed_over_ground", OnFail: impl.Quarantine, Message: "must satisfy speed_over_ground IS NULL OR speed_over_ground < 102.3"},
-		{ID: "course_in_degrees", Field: "course_over_ground", OnFail: impl.Quarantine, Message: "must satisfy course_over_ground IS NULL OR course_over_ground BETWEEN 0 AND 360"},
-		{ID: "heading_in_degrees", Field: "heading", OnFail: impl.Quarantine, Message: "must satisfy heading IS NULL OR heading <= 359 OR heading = 511"},
+		{
+			ID: "plausible_speed", Field: "speed_over_ground", OnFail: impl.Quarantine,
+			Message: "must satisfy speed_over_ground IS NULL OR speed_over_ground < 102.3",
+		},
+		{
+			ID: "course_in_degrees", Field: "course_over_ground", OnFail: impl.Quarantine,
+			Message: "must satisfy course_over_ground IS NULL OR course_over_ground BETWEEN 0 AND 360",
+		},
+		{
+			ID: "heading_in_degrees", Field: "heading", OnFail: impl.Quarantine,
+			Message: "must satisfy heading IS NULL OR heading <= 359 OR heading = 511",
+		},
 		{ID: "off_null_island", OnFail: impl.Quarantine, Message: "must satisfy NOT (latitude = 0 AND longitude = 0)"},
-		{ID: "not_a_test_unit", Field: "mmsi", OnFail: impl.Quarantine, Message: "must satisfy mmsi NOT IN (111111111, 123456789, 999999999)"},
-		{ID: "known_source", Field: "source", OnFail: impl.Quarantine, Message: "must satisfy source IN ('noaa', 'kystverket', 'dma')"},
+		{
+			ID: "not_a_test_unit", Field: "mmsi", OnFail: impl.Quarantine,
+			Message: "must satisfy mmsi NOT IN (111111111, 123456789, 999999999)",
+		},
+		{
+			ID: "known_source", Field: "source", OnFail: impl.Quarantine,
+			Message: "must satisfy source IN ('noaa', 'kystverket', 'dma')",
+		},
 		{ID: "danish_source", Field: "source", OnFail: impl.Quarantine, Message: "must satisfy source LIKE 'd%a'"},
 		{ID: "after_launch", Field: "dt", OnFail: impl.Quarantine, Message: "must satisfy dt >= DATE '2006-01-01'"},
-		{ID: "not_far_ahead", Field: "dt", OnFail: impl.Quarantine, Message: "must satisfy datediff(date_add(dt, 1), DATE '2020-01-01') < 36500"},
-		{ID: "settled", Field: "timestamp", OnFail: impl.Quarantine, Message: "must satisfy timestamp + INTERVAL 1 HOUR < TIMESTAMP '2100-01-01 00:00:00'"},
+		{
+			ID: "not_far_ahead", Field: "dt", OnFail: impl.Quarantine,
+			Message: "must satisfy datediff(date_add(dt, 1), DATE '2020-01-01') < 36500",
+		},
+		{
+			ID: "settled", Field: "timestamp", OnFail: impl.Quarantine,
+			Message: "must satisfy timestamp + INTERVAL 1 HOUR < TIMESTAMP '2100-01-01 00:00:00'",
+		},
 	},
 	Checks: []impl.Check{
 		{Kind: impl.MaxRejectedPercent, Percent: 50, OnFail: impl.Fail},
@@ -160,6 +182,7 @@ func newBenchRulesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchRulesMapper) Parse() {
 	m.timestamp.Parse()
 	m.mmsi.Parse()
@@ -170,11 +193,13 @@ func (m *benchRulesMapper) Parse() {
 	m.heading.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchRulesMapper) Derive() {
 	m.deriveSource()
 	m.deriveDt()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchRulesMapper) Check() {
 	m.timestamp.Required()
 	m.mmsi.Required()
@@ -198,7 +223,9 @@ func (m *benchRulesMapper) Check() {
 	m.checkSettled()
 }
 
-// deriveSource stores 'dma'
+// deriveSource stores the value of
+//
+//	'dma'
 func (m *benchRulesMapper) deriveSource() {
 	sourceCol := m.source.Vector
 	m.source.DeriveOnce()
@@ -207,7 +234,9 @@ func (m *benchRulesMapper) deriveSource() {
 	m.source.Spread()
 }
 
-// deriveDt stores to_date(timestamp)
+// deriveDt stores the value of
+//
+//	to_date(timestamp)
 func (m *benchRulesMapper) deriveDt() {
 	dtCol := m.dt.Vector
 	timestampCol := m.timestamp.Vector
@@ -222,7 +251,9 @@ func (m *benchRulesMapper) deriveDt() {
 	}
 }
 
-// checkPlausibleSpeed asks that speed_over_ground IS NULL OR speed_over_ground < 102.3
+// checkPlausibleSpeed requires that
+//
+//	speed_over_ground IS NULL OR speed_over_ground < 102.3
 func (m *benchRulesMapper) checkPlausibleSpeed() {
 	speedOverGroundCol := m.speedOverGround.Vector
 	rule := m.batch.Rule("plausible_speed", m.speedOverGround)
@@ -236,7 +267,9 @@ func (m *benchRulesMapper) checkPlausibleSpeed() {
 	}
 }
 
-// checkCourseInDegrees asks that course_over_ground IS NULL OR course_over_ground BETWEEN 0 AND 360
+// checkCourseInDegrees requires that
+//
+//	course_over_ground IS NULL OR course_over_ground BETWEEN 0 AND 360
 func (m *benchRulesMapper) checkCourseInDegrees() {
 	courseOverGroundCol := m.courseOverGround.Vector
 	rule := m.batch.Rule("course_in_degrees", m.courseOverGround)
@@ -244,13 +277,16 @@ func (m *benchRulesMapper) checkCourseInDegrees() {
 		if skip {
 			continue
 		}
-		if courseOverGroundCol.Valid[row] && (courseOverGroundCol.Float64s[row] < 0 || !(courseOverGroundCol.Float64s[row] <= 360)) {
+		if courseOverGroundCol.Valid[row] &&
+			(courseOverGroundCol.Float64s[row] < 0 || !(courseOverGroundCol.Float64s[row] <= 360)) {
 			rule.Unmet(row)
 		}
 	}
 }
 
-// checkHeadingInDegrees asks that heading IS NULL OR heading <= 359 OR heading = 511
+// checkHeadingInDegrees requires that
+//
+//	heading IS NULL OR heading <= 359 OR heading = 511
 func (m *benchRulesMapper) checkHeadingInDegrees() {
 	headingCol := m.heading.Vector
 	rule := m.batch.Rule("heading_in_degrees", m.heading)
@@ -264,7 +300,9 @@ func (m *benchRulesMapper) checkHeadingInDegrees() {
 	}
 }
 
-// checkOffNullIsland asks that NOT (latitude = 0 AND longitude = 0)
+// checkOffNullIsland requires that
+//
+//	NOT (latitude = 0 AND longitude = 0)
 func (m *benchRulesMapper) checkOffNullIsland() {
 	latitudeCol := m.latitude.Vector
 	longitudeCol := m.longitude.Vector
@@ -273,13 +311,16 @@ func (m *benchRulesMapper) checkOffNullIsland() {
 		if skip {
 			continue
 		}
-		if (!latitudeCol.Valid[row] || latitudeCol.Float64s[row] == 0) && (!longitudeCol.Valid[row] || longitudeCol.Float64s[row] == 0) {
+		if (!latitudeCol.Valid[row] || latitudeCol.Float64s[row] == 0) &&
+			(!longitudeCol.Valid[row] || longitudeCol.Float64s[row] == 0) {
 			rule.Unmet(row)
 		}
 	}
 }
 
-// checkNotATestUnit asks that mmsi NOT IN (111111111, 123456789, 999999999)
+// checkNotATestUnit requires that
+//
+//	mmsi NOT IN (111111111, 123456789, 999999999)
 func (m *benchRulesMapper) checkNotATestUnit() {
 	mmsiCol := m.mmsi.Vector
 	rule := m.batch.Rule("not_a_test_unit", m.mmsi)
@@ -287,13 +328,16 @@ func (m *benchRulesMapper) checkNotATestUnit() {
 		if skip {
 			continue
 		}
-		if !mmsiCol.Valid[row] || mmsiCol.Int64s[row] == 111111111 || mmsiCol.Int64s[row] == 123456789 || mmsiCol.Int64s[row] == 999999999 {
+		if !mmsiCol.Valid[row] || mmsiCol.Int64s[row] == 111111111 || mmsiCol.Int64s[row] == 123456789 ||
+			mmsiCol.Int64s[row] == 999999999 {
 			rule.Unmet(row)
 		}
 	}
 }
 
-// checkKnownSource asks that source IN ('noaa', 'kystverket', 'dma')
+// checkKnownSource requires that
+//
+//	source IN ('noaa', 'kystverket', 'dma')
 func (m *benchRulesMapper) checkKnownSource() {
 	sourceCol := m.source.Vector
 	rule := m.batch.Rule("known_source", m.source)
@@ -301,13 +345,16 @@ func (m *benchRulesMapper) checkKnownSource() {
 		if skip {
 			continue
 		}
-		if !sourceCol.Valid[row] || (sourceCol.Strings[row] != "noaa" && sourceCol.Strings[row] != "kystverket" && sourceCol.Strings[row] != "dma") {
+		if !sourceCol.Valid[row] ||
+			(sourceCol.Strings[row] != "noaa" && sourceCol.Strings[row] != "kystverket" && sourceCol.Strings[row] != "dma") {
 			rule.Unmet(row)
 		}
 	}
 }
 
-// checkDanishSource asks that source LIKE 'd%a'
+// checkDanishSource requires that
+//
+//	source LIKE 'd%a'
 func (m *benchRulesMapper) checkDanishSource() {
 	sourceCol := m.source.Vector
 	rule := m.batch.Rule("danish_source", m.source)
@@ -321,7 +368,9 @@ func (m *benchRulesMapper) checkDanishSource() {
 	}
 }
 
-// checkAfterLaunch asks that dt >= DATE '2006-01-01'
+// checkAfterLaunch requires that
+//
+//	dt >= DATE '2006-01-01'
 func (m *benchRulesMapper) checkAfterLaunch() {
 	dtCol := m.dt.Vector
 	rule := m.batch.Rule("after_launch", m.dt)
@@ -335,7 +384,9 @@ func (m *benchRulesMapper) checkAfterLaunch() {
 	}
 }
 
-// checkNotFarAhead asks that datediff(date_add(dt, 1), DATE '2020-01-01') < 36500
+// checkNotFarAhead requires that
+//
+//	datediff(date_add(dt, 1), DATE '2020-01-01') < 36500
 func (m *benchRulesMapper) checkNotFarAhead() {
 	env := m.batch.Env
 	dtCol := m.dt.Vector
@@ -353,7 +404,9 @@ func (m *benchRulesMapper) checkNotFarAhead() {
 	}
 }
 
-// checkSettled asks that timestamp + INTERVAL 1 HOUR < TIMESTAMP '2100-01-01 00:00:00'
+// checkSettled requires that
+//
+//	timestamp + INTERVAL 1 HOUR < TIMESTAMP '2100-01-01 00:00:00'
 func (m *benchRulesMapper) checkSettled() {
 	env := m.batch.Env
 	timestampCol := m.timestamp.Vector
@@ -371,6 +424,15 @@ func (m *benchRulesMapper) checkSettled() {
 	}
 }
 
+// benchRulesPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchRulesPool = impl.Pool{Model: &benchRulesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchRules) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchRulesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchRules) bind(c *bind.Cursor) {
 	bind.Timestamp(c, &r.Timestamp)
 	bind.Int64(c, &r.Mmsi)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchRules holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchRules(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_rules", "../models/testdata/bench_rules")
 }

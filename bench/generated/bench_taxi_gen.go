@@ -33,9 +33,11 @@ type BenchTaxi struct {
 	Remark      record.Null[string]         `json:"remark"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchTaxi.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [BenchTaxi.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchTaxi) FromRawRecord(raw record.RawRecord) error {
 	return benchTaxiPool.Read(raw, r.bind)
 }
@@ -45,13 +47,6 @@ func (r *BenchTaxi) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchTaxi) Validate() error {
 	return benchTaxiPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchTaxi) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchTaxiModel, Fields: r.bind}
-}
-
-var benchTaxiPool = impl.Pool{Model: &benchTaxiModel}
 
 // BenchTaxiSchema returns the Arrow schema of the stored fields of [BenchTaxi].
 func BenchTaxiSchema() *arrow.Schema { return benchTaxiSchema() }
@@ -74,6 +69,9 @@ var benchTaxiSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchTaxiModel is the model as the runtime knows it, with every default filled in.
 var benchTaxiModel = impl.Model{
 	Name:        "bench_taxi",
 	Fingerprint: "ad4c12e095613c32",
@@ -86,8 +84,14 @@ var benchTaxiModel = impl.Model{
 	},
 	Fields: []impl.Field{
 		{Name: "vendor_id", Type: column.Type{Kind: column.Int32}, From: []string{"vendor_id"}},
-		{Name: "pickup_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"pickup_at"}, Timezone: "America/New_York", Required: true},
-		{Name: "dropoff_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"dropoff_at"}, Timezone: "America/New_York", Required: true},
+		{
+			Name: "pickup_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"pickup_at"},
+			Timezone: "America/New_York", Required: true,
+		},
+		{
+			Name: "dropoff_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"dropoff_at"},
+			Timezone: "America/New_York", Required: true,
+		},
 		{Name: "passengers", Type: column.Type{Kind: column.Int32}, From: []string{"passengers"}},
 		{Name: "distance", Type: column.Type{Kind: column.Decimal, Precision: 8, Scale: 2}, From: []string{"distance"}},
 		{Name: "pickup_zone", Type: column.Type{Kind: column.Int32}, From: []string{"pickup_zone"}},
@@ -166,6 +170,7 @@ func newBenchTaxiMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchTaxiMapper) Parse() {
 	m.vendorID.Parse()
 	m.pickupAt.Parse()
@@ -182,17 +187,21 @@ func (m *benchTaxiMapper) Parse() {
 	m.remark.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchTaxiMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchTaxiMapper) Check() {
 	m.pickupAt.Required()
 	m.dropoffAt.Required()
 	m.fare.Required()
-	m.fare.Decimal().Min(scalar.Int128From(0 /* 0.00 */))
+	m.fare.Decimal().Min(scalar.Int128From(0) /* 0.00 */)
 	m.checkEndsAfterStart()
 }
 
-// checkEndsAfterStart asks that dropoff_at >= pickup_at
+// checkEndsAfterStart requires that
+//
+//	dropoff_at >= pickup_at
 func (m *benchTaxiMapper) checkEndsAfterStart() {
 	dropoffAtCol := m.dropoffAt.Vector
 	pickupAtCol := m.pickupAt.Vector
@@ -207,6 +216,15 @@ func (m *benchTaxiMapper) checkEndsAfterStart() {
 	}
 }
 
+// benchTaxiPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchTaxiPool = impl.Pool{Model: &benchTaxiModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchTaxi) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchTaxiModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchTaxi) bind(c *bind.Cursor) {
 	bind.Null(c, &r.VendorID, bind.Int32)
 	bind.Timestamp(c, &r.PickupAt)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchTaxi holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchTaxi(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_taxi", "../models/testdata/bench_taxi")
 }

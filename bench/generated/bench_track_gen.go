@@ -24,9 +24,11 @@ type BenchTrack struct {
 	Longitude float64   `json:"longitude"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchTrack.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [BenchTrack.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchTrack) FromRawRecord(raw record.RawRecord) error {
 	return benchTrackPool.Read(raw, r.bind)
 }
@@ -36,13 +38,6 @@ func (r *BenchTrack) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchTrack) Validate() error {
 	return benchTrackPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchTrack) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchTrackModel, Fields: r.bind}
-}
-
-var benchTrackPool = impl.Pool{Model: &benchTrackModel}
 
 // BenchTrackInputs are the tables that the job bench_track reads. Each may be ranged over more than once, and
 // gives the same rows. The job's function is:
@@ -64,6 +59,9 @@ var benchTrackSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchTrackModel is the model as the runtime knows it, with every default filled in.
 var benchTrackModel = impl.Model{
 	Name:        "bench_track",
 	Fingerprint: "bbfdb409d1fd891e",
@@ -130,6 +128,7 @@ func newBenchTrackMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchTrackMapper) Parse() {
 	m.timestamp.Parse()
 	m.mmsi.Parse()
@@ -137,8 +136,10 @@ func (m *benchTrackMapper) Parse() {
 	m.longitude.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchTrackMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchTrackMapper) Check() {
 	m.timestamp.Required()
 	m.mmsi.Required()
@@ -146,6 +147,15 @@ func (m *benchTrackMapper) Check() {
 	m.longitude.Required()
 }
 
+// benchTrackPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchTrackPool = impl.Pool{Model: &benchTrackModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchTrack) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchTrackModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchTrack) bind(c *bind.Cursor) {
 	bind.Timestamp(c, &r.Timestamp)
 	bind.Int64(c, &r.Mmsi)

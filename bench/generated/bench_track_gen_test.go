@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchTrack holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchTrack(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_track", "../models/testdata/bench_track")
 }

@@ -22,9 +22,11 @@ type BenchVesselsDuckdb struct {
 	TopSpeed  record.Null[float64] `json:"top_speed"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchVesselsDuckdb.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [BenchVesselsDuckdb.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchVesselsDuckdb) FromRawRecord(raw record.RawRecord) error {
 	return benchVesselsDuckdbPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *BenchVesselsDuckdb) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchVesselsDuckdb) Validate() error {
 	return benchVesselsDuckdbPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchVesselsDuckdb) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchVesselsDuckdbModel, Fields: r.bind}
-}
-
-var benchVesselsDuckdbPool = impl.Pool{Model: &benchVesselsDuckdbModel}
 
 // BenchVesselsDuckdbSchema returns the Arrow schema of the stored fields of [BenchVesselsDuckdb].
 func BenchVesselsDuckdbSchema() *arrow.Schema { return benchVesselsDuckdbSchema() }
@@ -54,6 +49,9 @@ var benchVesselsDuckdbSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchVesselsDuckdbModel is the model as the runtime knows it, with every default filled in.
 var benchVesselsDuckdbModel = impl.Model{
 	Name:        "bench_vessels_duckdb",
 	Fingerprint: "7e6297558d3ca64f",
@@ -122,6 +120,7 @@ func newBenchVesselsDuckdbMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchVesselsDuckdbMapper) Parse() {
 	m.dt.Parse()
 	m.mmsi.Parse()
@@ -129,8 +128,10 @@ func (m *benchVesselsDuckdbMapper) Parse() {
 	m.topSpeed.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchVesselsDuckdbMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchVesselsDuckdbMapper) Check() {
 	m.dt.Required()
 	m.mmsi.Required()
@@ -138,6 +139,15 @@ func (m *benchVesselsDuckdbMapper) Check() {
 	m.positions.Int64().Min(1)
 }
 
+// benchVesselsDuckdbPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchVesselsDuckdbPool = impl.Pool{Model: &benchVesselsDuckdbModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchVesselsDuckdb) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchVesselsDuckdbModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchVesselsDuckdb) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Dt)
 	bind.Int64(c, &r.Mmsi)

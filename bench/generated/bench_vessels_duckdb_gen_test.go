@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchVesselsDuckdb holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchVesselsDuckdb(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_vessels_duckdb", "../models/testdata/bench_vessels_duckdb")
 }

@@ -23,9 +23,11 @@ type BenchVesselsGo struct {
 	TopSpeed  record.Null[float64] `json:"top_speed"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchVesselsGo.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [BenchVesselsGo.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchVesselsGo) FromRawRecord(raw record.RawRecord) error {
 	return benchVesselsGoPool.Read(raw, r.bind)
 }
@@ -35,13 +37,6 @@ func (r *BenchVesselsGo) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchVesselsGo) Validate() error {
 	return benchVesselsGoPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchVesselsGo) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchVesselsGoModel, Fields: r.bind}
-}
-
-var benchVesselsGoPool = impl.Pool{Model: &benchVesselsGoModel}
 
 // BenchVesselsGoInputs are the tables that the job bench_vessels_go reads. Each may be ranged over more than
 // once, and gives the same rows. The job's function is:
@@ -63,6 +58,9 @@ var benchVesselsGoSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchVesselsGoModel is the model as the runtime knows it, with every default filled in.
 var benchVesselsGoModel = impl.Model{
 	Name:        "bench_vessels_go",
 	Fingerprint: "0a2ff49e4933ed36",
@@ -129,6 +127,7 @@ func newBenchVesselsGoMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchVesselsGoMapper) Parse() {
 	m.dt.Parse()
 	m.mmsi.Parse()
@@ -136,8 +135,10 @@ func (m *benchVesselsGoMapper) Parse() {
 	m.topSpeed.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchVesselsGoMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchVesselsGoMapper) Check() {
 	m.dt.Required()
 	m.mmsi.Required()
@@ -145,6 +146,15 @@ func (m *benchVesselsGoMapper) Check() {
 	m.positions.Int64().Min(1)
 }
 
+// benchVesselsGoPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchVesselsGoPool = impl.Pool{Model: &benchVesselsGoModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchVesselsGo) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchVesselsGoModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchVesselsGo) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Dt)
 	bind.Int64(c, &r.Mmsi)

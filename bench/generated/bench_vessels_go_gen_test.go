@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchVesselsGo holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchVesselsGo(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_vessels_go", "../models/testdata/bench_vessels_go")
 }

@@ -22,9 +22,11 @@ type BenchVesselsPandas struct {
 	TopSpeed  record.Null[float64] `json:"top_speed"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchVesselsPandas.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [BenchVesselsPandas.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchVesselsPandas) FromRawRecord(raw record.RawRecord) error {
 	return benchVesselsPandasPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *BenchVesselsPandas) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchVesselsPandas) Validate() error {
 	return benchVesselsPandasPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchVesselsPandas) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchVesselsPandasModel, Fields: r.bind}
-}
-
-var benchVesselsPandasPool = impl.Pool{Model: &benchVesselsPandasModel}
 
 // BenchVesselsPandasSchema returns the Arrow schema of the stored fields of [BenchVesselsPandas].
 func BenchVesselsPandasSchema() *arrow.Schema { return benchVesselsPandasSchema() }
@@ -54,6 +49,9 @@ var benchVesselsPandasSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchVesselsPandasModel is the model as the runtime knows it, with every default filled in.
 var benchVesselsPandasModel = impl.Model{
 	Name:        "bench_vessels_pandas",
 	Fingerprint: "5049cb051ac60f23",
@@ -137,6 +135,7 @@ func newBenchVesselsPandasMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchVesselsPandasMapper) Parse() {
 	m.dt.Parse()
 	m.mmsi.Parse()
@@ -144,8 +143,10 @@ func (m *benchVesselsPandasMapper) Parse() {
 	m.topSpeed.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchVesselsPandasMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchVesselsPandasMapper) Check() {
 	m.dt.Required()
 	m.mmsi.Required()
@@ -153,6 +154,15 @@ func (m *benchVesselsPandasMapper) Check() {
 	m.positions.Int64().Min(1)
 }
 
+// benchVesselsPandasPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchVesselsPandasPool = impl.Pool{Model: &benchVesselsPandasModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchVesselsPandas) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchVesselsPandasModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchVesselsPandas) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Dt)
 	bind.Int64(c, &r.Mmsi)

@@ -22,9 +22,11 @@ type BenchVesselsPolars struct {
 	TopSpeed  record.Null[float64] `json:"top_speed"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchVesselsPolars.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [BenchVesselsPolars.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchVesselsPolars) FromRawRecord(raw record.RawRecord) error {
 	return benchVesselsPolarsPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *BenchVesselsPolars) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchVesselsPolars) Validate() error {
 	return benchVesselsPolarsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchVesselsPolars) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchVesselsPolarsModel, Fields: r.bind}
-}
-
-var benchVesselsPolarsPool = impl.Pool{Model: &benchVesselsPolarsModel}
 
 // BenchVesselsPolarsSchema returns the Arrow schema of the stored fields of [BenchVesselsPolars].
 func BenchVesselsPolarsSchema() *arrow.Schema { return benchVesselsPolarsSchema() }
@@ -54,6 +49,9 @@ var benchVesselsPolarsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchVesselsPolarsModel is the model as the runtime knows it, with every default filled in.
 var benchVesselsPolarsModel = impl.Model{
 	Name:        "bench_vessels_polars",
 	Fingerprint: "ffc4a9f81bc02206",
@@ -136,6 +134,7 @@ func newBenchVesselsPolarsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchVesselsPolarsMapper) Parse() {
 	m.dt.Parse()
 	m.mmsi.Parse()
@@ -143,8 +142,10 @@ func (m *benchVesselsPolarsMapper) Parse() {
 	m.topSpeed.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchVesselsPolarsMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchVesselsPolarsMapper) Check() {
 	m.dt.Required()
 	m.mmsi.Required()
@@ -152,6 +153,15 @@ func (m *benchVesselsPolarsMapper) Check() {
 	m.positions.Int64().Min(1)
 }
 
+// benchVesselsPolarsPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchVesselsPolarsPool = impl.Pool{Model: &benchVesselsPolarsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchVesselsPolars) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchVesselsPolarsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchVesselsPolars) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Dt)
 	bind.Int64(c, &r.Mmsi)

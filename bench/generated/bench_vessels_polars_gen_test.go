@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchVesselsPolars holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchVesselsPolars(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_vessels_polars", "../models/testdata/bench_vessels_polars")
 }

@@ -22,9 +22,11 @@ type BenchVesselsSpark struct {
 	TopSpeed  record.Null[float64] `json:"top_speed"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchVesselsSpark.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [BenchVesselsSpark.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchVesselsSpark) FromRawRecord(raw record.RawRecord) error {
 	return benchVesselsSparkPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *BenchVesselsSpark) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchVesselsSpark) Validate() error {
 	return benchVesselsSparkPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchVesselsSpark) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchVesselsSparkModel, Fields: r.bind}
-}
-
-var benchVesselsSparkPool = impl.Pool{Model: &benchVesselsSparkModel}
 
 // BenchVesselsSparkSchema returns the Arrow schema of the stored fields of [BenchVesselsSpark].
 func BenchVesselsSparkSchema() *arrow.Schema { return benchVesselsSparkSchema() }
@@ -54,6 +49,9 @@ var benchVesselsSparkSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchVesselsSparkModel is the model as the runtime knows it, with every default filled in.
 var benchVesselsSparkModel = impl.Model{
 	Name:        "bench_vessels_spark",
 	Fingerprint: "093daff8ff7d9059",
@@ -139,6 +137,7 @@ func newBenchVesselsSparkMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchVesselsSparkMapper) Parse() {
 	m.dt.Parse()
 	m.mmsi.Parse()
@@ -146,8 +145,10 @@ func (m *benchVesselsSparkMapper) Parse() {
 	m.topSpeed.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchVesselsSparkMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchVesselsSparkMapper) Check() {
 	m.dt.Required()
 	m.mmsi.Required()
@@ -155,6 +156,15 @@ func (m *benchVesselsSparkMapper) Check() {
 	m.positions.Int64().Min(1)
 }
 
+// benchVesselsSparkPool runs the mapper on one record, so the struct's methods agree with a load.
+var benchVesselsSparkPool = impl.Pool{Model: &benchVesselsSparkModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchVesselsSpark) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchVesselsSparkModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchVesselsSpark) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Dt)
 	bind.Int64(c, &r.Mmsi)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchVesselsSpark holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchVesselsSpark(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_vessels_spark", "../models/testdata/bench_vessels_spark")
 }

@@ -45,9 +45,11 @@ type BenchWide struct {
 	D                          record.Null[int32]     `json:"d"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BenchWide.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [BenchWide.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BenchWide) FromRawRecord(raw record.RawRecord) error {
 	return benchWidePool.Read(raw, r.bind)
 }
@@ -57,13 +59,6 @@ func (r *BenchWide) FromRawRecord(raw record.RawRecord) error {
 func (r *BenchWide) Validate() error {
 	return benchWidePool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BenchWide) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &benchWideModel, Fields: r.bind}
-}
-
-var benchWidePool = impl.Pool{Model: &benchWideModel}
 
 // BenchWideSchema returns the Arrow schema of the stored fields of [BenchWide].
 func BenchWideSchema() *arrow.Schema { return benchWideSchema() }
@@ -99,6 +94,9 @@ var benchWideSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// benchWideModel is the model as the runtime knows it, with every default filled in.
 var benchWideModel = impl.Model{
 	Name:        "bench_wide",
 	Fingerprint: "897367c38e55329e",
@@ -110,7 +108,10 @@ var benchWideModel = impl.Model{
 		AfterLoad:      "archive",
 	},
 	Fields: []impl.Field{
-		{Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"}, Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true},
+		{
+			Name: "timestamp", Type: column.Type{Kind: column.Timestamp}, From: []string{"timestamp"},
+			Formats: []string{"%d/%m/%Y %H:%M:%S"}, Required: true,
+		},
 		{Name: "type_of_mobile", Type: column.Type{Kind: column.String}, From: []string{"type_of_mobile"}},
 		{Name: "mmsi", Type: column.Type{Kind: column.Int64}, From: []string{"mmsi"}, Required: true},
 		{Name: "latitude", Type: column.Type{Kind: column.Float64}, From: []string{"latitude"}, Required: true},
@@ -127,7 +128,10 @@ var benchWideModel = impl.Model{
 		{Name: "cargo_type", Type: column.Type{Kind: column.String}, From: []string{"cargo_type"}},
 		{Name: "width", Type: column.Type{Kind: column.Int32}, From: []string{"width"}},
 		{Name: "length", Type: column.Type{Kind: column.Int32}, From: []string{"length"}},
-		{Name: "type_of_position_fixing_device", Type: column.Type{Kind: column.String}, From: []string{"type_of_position_fixing_device"}},
+		{
+			Name: "type_of_position_fixing_device", Type: column.Type{Kind: column.String},
+			From: []string{"type_of_position_fixing_device"},
+		},
 		{Name: "draught", Type: column.Type{Kind: column.Float64}, From: []string{"draught"}},
 		{Name: "destination", Type: column.Type{Kind: column.String}, From: []string{"destination"}},
 		{Name: "eta", Type: column.Type{Kind: column.Timestamp}, From: []string{"eta"}, Formats: []string{"%d/%m/%Y %H:%M:%S"}},
@@ -248,6 +252,7 @@ func newBenchWideMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *benchWideMapper) Parse() {
 	m.timestamp.Parse()
 	m.typeOfMobile.Parse()
@@ -277,8 +282,10 @@ func (m *benchWideMapper) Parse() {
 	m.d.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *benchWideMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *benchWideMapper) Check() {
 	m.timestamp.Required()
 	m.mmsi.Required()
@@ -292,6 +299,15 @@ func (m *benchWideMapper) Check() {
 	m.longitude.Float64().Max(180)
 }
 
+// benchWidePool runs the mapper on one record, so the struct's methods agree with a load.
+var benchWidePool = impl.Pool{Model: &benchWideModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BenchWide) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &benchWideModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BenchWide) bind(c *bind.Cursor) {
 	bind.Timestamp(c, &r.Timestamp)
 	bind.Null(c, &r.TypeOfMobile, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBenchWide holds each sample input to the .golden file beside it, which -update writes.
 func TestBenchWide(t *testing.T) {
 	modeltest.Run(t, Registry(), "bench_wide", "../models/testdata/bench_wide")
 }

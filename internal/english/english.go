@@ -1,7 +1,11 @@
-// Package english spells numbers and counts of things, for messages.
+// Package english spells numbers, counts and lists of things, for messages.
 package english
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
 
 type integer interface{ ~int | ~int64 }
 
@@ -24,3 +28,24 @@ func Noun[N integer](n N, noun string) string {
 
 // Count spells a number of things: "1 file" or "1,200 files".
 func Count[N integer](n N, noun string) string { return Number(n) + " " + Noun(n, noun) }
+
+// Alternatives joins words as "a, b or c".
+func Alternatives(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
+}
+
+// OneLine escapes the control characters that a user's text may bring into a message.
+func OneLine(message string) string {
+	var b strings.Builder
+	for _, r := range message {
+		if unicode.IsControl(r) {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

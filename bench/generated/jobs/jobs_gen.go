@@ -8,7 +8,7 @@ package jobs
 import (
 	"context"
 
-	generated "github.com/cupel-data/cupel/bench/generated"
+	"github.com/cupel-data/cupel/bench/generated"
 	jobs "github.com/cupel-data/cupel/bench/jobs"
 	"github.com/cupel-data/cupel/runtime"
 	"github.com/cupel-data/cupel/runtime/impl"

@@ -22,9 +22,11 @@ type AllSites struct {
 	OpenedOn record.Null[record.Date] `json:"opened_on"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [AllSites.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [AllSites.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *AllSites) FromRawRecord(raw record.RawRecord) error {
 	return allSitesPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *AllSites) FromRawRecord(raw record.RawRecord) error {
 func (r *AllSites) Validate() error {
 	return allSitesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *AllSites) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &allSitesModel, Fields: r.bind}
-}
-
-var allSitesPool = impl.Pool{Model: &allSitesModel}
 
 // AllSitesSchema returns the Arrow schema of the stored fields of [AllSites].
 func AllSitesSchema() *arrow.Schema { return allSitesSchema() }
@@ -54,12 +49,18 @@ var allSitesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// allSitesModel is the model as the runtime knows it, with every default filled in.
 var allSitesModel = impl.Model{
 	Name:        "all_sites",
 	Group:       "shop",
 	Fingerprint: "0d40a7eabbc48c0f",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "sites", OnChange: "fail"},
+		Delta: &impl.DeltaSource{
+			Table:    "sites",
+			OnChange: "fail",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -113,6 +114,7 @@ func newAllSitesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *allSitesMapper) Parse() {
 	m.siteID.Parse()
 	m.kind.Parse()
@@ -120,10 +122,21 @@ func (m *allSitesMapper) Parse() {
 	m.openedOn.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *allSitesMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *allSitesMapper) Check() {}
 
+// allSitesPool runs the mapper on one record, so the struct's methods agree with a load.
+var allSitesPool = impl.Pool{Model: &allSitesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *AllSites) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &allSitesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *AllSites) bind(c *bind.Cursor) {
 	bind.Null(c, &r.SiteID, bind.Int64)
 	bind.Null(c, &r.Kind, bind.String)

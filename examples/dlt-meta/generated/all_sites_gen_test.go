@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestAllSites holds each sample input to the .golden file beside it, which -update writes.
 func TestAllSites(t *testing.T) {
 	modeltest.Run(t, Registry(), "all_sites", "../models/testdata/all_sites")
 }

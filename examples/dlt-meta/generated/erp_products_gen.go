@@ -25,9 +25,11 @@ type ErpProducts struct {
 	MergeDelete record.Null[bool] `json:"-"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [ErpProducts.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [ErpProducts.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *ErpProducts) FromRawRecord(raw record.RawRecord) error {
 	return erpProductsPool.Read(raw, r.bind)
 }
@@ -37,13 +39,6 @@ func (r *ErpProducts) FromRawRecord(raw record.RawRecord) error {
 func (r *ErpProducts) Validate() error {
 	return erpProductsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *ErpProducts) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &erpProductsModel, Fields: r.bind}
-}
-
-var erpProductsPool = impl.Pool{Model: &erpProductsModel}
 
 // ErpProductsSchema returns the Arrow schema of the stored fields of [ErpProducts].
 func ErpProductsSchema() *arrow.Schema { return erpProductsSchema() }
@@ -57,6 +52,9 @@ var erpProductsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// erpProductsModel is the model as the runtime knows it, with every default filled in.
 var erpProductsModel = impl.Model{
 	Name:        "erp_products",
 	Group:       "shop",
@@ -132,6 +130,7 @@ func newErpProductsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *erpProductsMapper) Parse() {
 	m.op.Parse()
 	m.version.Parse()
@@ -140,16 +139,20 @@ func (m *erpProductsMapper) Parse() {
 	m.price.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *erpProductsMapper) Derive() {
 	m.deriveMergeDelete()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *erpProductsMapper) Check() {
 	m.version.Required()
 	m.sku.Required()
 }
 
-// deriveMergeDelete stores op = 'D'
+// deriveMergeDelete stores the value of
+//
+//	op = 'D'
 func (m *erpProductsMapper) deriveMergeDelete() {
 	mergeDeleteCol := m.mergeDelete.Vector
 	opCol := m.op.Vector
@@ -164,6 +167,15 @@ func (m *erpProductsMapper) deriveMergeDelete() {
 	}
 }
 
+// erpProductsPool runs the mapper on one record, so the struct's methods agree with a load.
+var erpProductsPool = impl.Pool{Model: &erpProductsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *ErpProducts) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &erpProductsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *ErpProducts) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Op, bind.String)
 	bind.Int32(c, &r.Version)

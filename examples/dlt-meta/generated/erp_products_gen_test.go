@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestErpProducts holds each sample input to the .golden file beside it, which -update writes.
 func TestErpProducts(t *testing.T) {
 	modeltest.Run(t, Registry(), "erp_products", "../models/testdata/erp_products")
 }

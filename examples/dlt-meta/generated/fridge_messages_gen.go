@@ -43,9 +43,11 @@ type FridgeMessagesParsedRecords struct {
 	Timestamp record.Null[int64]   `json:"timestamp"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [FridgeMessages.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [FridgeMessages.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *FridgeMessages) FromRawRecord(raw record.RawRecord) error {
 	return fridgeMessagesPool.Read(raw, r.bind)
 }
@@ -55,13 +57,6 @@ func (r *FridgeMessages) FromRawRecord(raw record.RawRecord) error {
 func (r *FridgeMessages) Validate() error {
 	return fridgeMessagesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *FridgeMessages) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &fridgeMessagesModel, Fields: r.bind}
-}
-
-var fridgeMessagesPool = impl.Pool{Model: &fridgeMessagesModel}
 
 // FridgeMessagesSchema returns the Arrow schema of the stored fields of [FridgeMessages].
 func FridgeMessagesSchema() *arrow.Schema { return fridgeMessagesSchema() }
@@ -86,6 +81,9 @@ var fridgeMessagesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// fridgeMessagesModel is the model as the runtime knows it, with every default filled in.
 var fridgeMessagesModel = impl.Model{
 	Name:        "fridge_messages",
 	Group:       "events",
@@ -211,6 +209,7 @@ func newFridgeMessagesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *fridgeMessagesMapper) Parse() {
 	m.fridge.Parse()
 	m.celsius.Parse()
@@ -218,6 +217,7 @@ func (m *fridgeMessagesMapper) Parse() {
 	m.valueTimestamp.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *fridgeMessagesMapper) Derive() {
 	m.deriveKey()
 	m.deriveValue()
@@ -231,9 +231,12 @@ func (m *fridgeMessagesMapper) Derive() {
 	m.deriveParsedRecords()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *fridgeMessagesMapper) Check() {}
 
-// deriveKey stores _metadata.key
+// deriveKey stores the value of
+//
+//	_metadata.key
 func (m *fridgeMessagesMapper) deriveKey() {
 	env := m.batch.Env
 	keyCol := m.key.Vector
@@ -249,7 +252,9 @@ func (m *fridgeMessagesMapper) deriveKey() {
 	}
 }
 
-// deriveValue stores _metadata.value
+// deriveValue stores the value of
+//
+//	_metadata.value
 func (m *fridgeMessagesMapper) deriveValue() {
 	env := m.batch.Env
 	valueCol := m.value.Vector
@@ -265,7 +270,9 @@ func (m *fridgeMessagesMapper) deriveValue() {
 	}
 }
 
-// deriveTopic stores _metadata.topic
+// deriveTopic stores the value of
+//
+//	_metadata.topic
 func (m *fridgeMessagesMapper) deriveTopic() {
 	env := m.batch.Env
 	topicCol := m.topic.Vector
@@ -285,7 +292,9 @@ func (m *fridgeMessagesMapper) deriveTopic() {
 	}
 }
 
-// derivePartition stores _metadata.partition
+// derivePartition stores the value of
+//
+//	_metadata.partition
 func (m *fridgeMessagesMapper) derivePartition() {
 	env := m.batch.Env
 	partitionCol := m.partition.Vector
@@ -301,7 +310,9 @@ func (m *fridgeMessagesMapper) derivePartition() {
 	}
 }
 
-// deriveOffset stores _metadata.offset
+// deriveOffset stores the value of
+//
+//	_metadata.offset
 func (m *fridgeMessagesMapper) deriveOffset() {
 	env := m.batch.Env
 	offsetCol := m.offset.Vector
@@ -317,7 +328,9 @@ func (m *fridgeMessagesMapper) deriveOffset() {
 	}
 }
 
-// deriveTimestamp stores _metadata.timestamp
+// deriveTimestamp stores the value of
+//
+//	_metadata.timestamp
 func (m *fridgeMessagesMapper) deriveTimestamp() {
 	env := m.batch.Env
 	timestampCol := m.timestamp.Vector
@@ -333,7 +346,9 @@ func (m *fridgeMessagesMapper) deriveTimestamp() {
 	}
 }
 
-// deriveDate stores to_date(timestamp)
+// deriveDate stores the value of
+//
+//	to_date(timestamp)
 func (m *fridgeMessagesMapper) deriveDate() {
 	dateCol := m.date.Vector
 	timestampCol := m.timestamp.Vector
@@ -348,7 +363,9 @@ func (m *fridgeMessagesMapper) deriveDate() {
 	}
 }
 
-// deriveHour stores hour(timestamp)
+// deriveHour stores the value of
+//
+//	hour(timestamp)
 func (m *fridgeMessagesMapper) deriveHour() {
 	hourCol := m.hour.Vector
 	timestampCol := m.timestamp.Vector
@@ -363,7 +380,9 @@ func (m *fridgeMessagesMapper) deriveHour() {
 	}
 }
 
-// deriveMinute stores minute(timestamp)
+// deriveMinute stores the value of
+//
+//	minute(timestamp)
 func (m *fridgeMessagesMapper) deriveMinute() {
 	minuteCol := m.minute.Vector
 	timestampCol := m.timestamp.Vector
@@ -378,8 +397,10 @@ func (m *fridgeMessagesMapper) deriveMinute() {
 	}
 }
 
-// deriveParsedRecords stores if(value IS NULL, NULL, named_struct('fridge', fridge, 'celsius', celsius,
-// 'door_open', door_open, 'timestamp', value_timestamp))
+// deriveParsedRecords stores the value of
+//
+//	if(value IS NULL, NULL, named_struct('fridge', fridge, 'celsius', celsius, 'door_open', door_open,
+//	'timestamp', value_timestamp))
 func (m *fridgeMessagesMapper) deriveParsedRecords() {
 	env := m.batch.Env
 	parsedRecordsCol := m.parsedRecords.Vector
@@ -396,7 +417,7 @@ func (m *fridgeMessagesMapper) deriveParsedRecords() {
 		var v1 column.Ref
 		var ok1 bool
 		if valueCol.Valid[row] {
-			v2 := env.Scratch(fridgeMessagesType_1)
+			v2 := env.Scratch(fridgeMessagesType1)
 			if fridgeCol.Valid[row] {
 				sqlfn.AppendString(v2.Children[0], fridgeCol.Strings[row])
 			} else {
@@ -428,13 +449,25 @@ func (m *fridgeMessagesMapper) deriveParsedRecords() {
 	}
 }
 
-var fridgeMessagesType_1 = &column.Type{Kind: column.Struct, Members: []column.Member{
-	{Name: "fridge", Type: column.Type{Kind: column.String}},
-	{Name: "celsius", Type: column.Type{Kind: column.Float64}},
-	{Name: "door_open", Type: column.Type{Kind: column.Bool}},
-	{Name: "timestamp", Type: column.Type{Kind: column.Int64}},
-}}
+// What the SQL above needs is made once.
+var (
+	fridgeMessagesType1 = &column.Type{Kind: column.Struct, Members: []column.Member{
+		{Name: "fridge", Type: column.Type{Kind: column.String}},
+		{Name: "celsius", Type: column.Type{Kind: column.Float64}},
+		{Name: "door_open", Type: column.Type{Kind: column.Bool}},
+		{Name: "timestamp", Type: column.Type{Kind: column.Int64}},
+	}}
+)
 
+// fridgeMessagesPool runs the mapper on one record, so the struct's methods agree with a load.
+var fridgeMessagesPool = impl.Pool{Model: &fridgeMessagesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *FridgeMessages) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &fridgeMessagesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *FridgeMessages) bind(c *bind.Cursor) {
 	bind.Binary(c, &r.Key)
 	bind.Binary(c, &r.Value)

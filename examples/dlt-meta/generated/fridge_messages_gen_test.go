@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestFridgeMessages holds each sample input to the .golden file beside it, which -update writes.
 func TestFridgeMessages(t *testing.T) {
 	modeltest.Run(t, Registry(), "fridge_messages", "../models/testdata/fridge_messages")
 }

@@ -31,9 +31,11 @@ type FridgesParsedRecords struct {
 	Timestamp record.Null[int64]   `json:"timestamp"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Fridges.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Fridges.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Fridges) FromRawRecord(raw record.RawRecord) error {
 	return fridgesPool.Read(raw, r.bind)
 }
@@ -43,13 +45,6 @@ func (r *Fridges) FromRawRecord(raw record.RawRecord) error {
 func (r *Fridges) Validate() error {
 	return fridgesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Fridges) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &fridgesModel, Fields: r.bind}
-}
-
-var fridgesPool = impl.Pool{Model: &fridgesModel}
 
 // FridgesSchema returns the Arrow schema of the stored fields of [Fridges].
 func FridgesSchema() *arrow.Schema { return fridgesSchema() }
@@ -63,12 +58,18 @@ var fridgesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// fridgesModel is the model as the runtime knows it, with every default filled in.
 var fridgesModel = impl.Model{
 	Name:        "fridges",
 	Group:       "events",
 	Fingerprint: "c6a2e1c96497ecf1",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "fridge_messages", OnChange: "fail"},
+		Delta: &impl.DeltaSource{
+			Table:    "fridge_messages",
+			OnChange: "fail",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -149,10 +150,12 @@ func newFridgesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *fridgesMapper) Parse() {
 	m.parsedRecords.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *fridgesMapper) Derive() {
 	m.deriveFridge()
 	m.deriveCelsius()
@@ -160,12 +163,15 @@ func (m *fridgesMapper) Derive() {
 	m.deriveReadAt()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *fridgesMapper) Check() {
 	m.fridge.Required()
 	m.readAt.Required()
 }
 
-// deriveFridge stores parsed_records.fridge
+// deriveFridge stores the value of
+//
+//	parsed_records.fridge
 func (m *fridgesMapper) deriveFridge() {
 	fridgeCol := m.fridge.Vector
 	parsedRecordsCol := m.parsedRecords.Vector
@@ -180,7 +186,9 @@ func (m *fridgesMapper) deriveFridge() {
 	}
 }
 
-// deriveCelsius stores parsed_records.celsius
+// deriveCelsius stores the value of
+//
+//	parsed_records.celsius
 func (m *fridgesMapper) deriveCelsius() {
 	celsiusCol := m.celsius.Vector
 	parsedRecordsCol := m.parsedRecords.Vector
@@ -195,7 +203,9 @@ func (m *fridgesMapper) deriveCelsius() {
 	}
 }
 
-// deriveDoorOpen stores parsed_records.door_open
+// deriveDoorOpen stores the value of
+//
+//	parsed_records.door_open
 func (m *fridgesMapper) deriveDoorOpen() {
 	doorOpenCol := m.doorOpen.Vector
 	parsedRecordsCol := m.parsedRecords.Vector
@@ -210,7 +220,9 @@ func (m *fridgesMapper) deriveDoorOpen() {
 	}
 }
 
-// deriveReadAt stores parsed_records.timestamp
+// deriveReadAt stores the value of
+//
+//	parsed_records.timestamp
 func (m *fridgesMapper) deriveReadAt() {
 	readAtCol := m.readAt.Vector
 	parsedRecordsCol := m.parsedRecords.Vector
@@ -225,6 +237,15 @@ func (m *fridgesMapper) deriveReadAt() {
 	}
 }
 
+// fridgesPool runs the mapper on one record, so the struct's methods agree with a load.
+var fridgesPool = impl.Pool{Model: &fridgesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Fridges) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &fridgesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Fridges) bind(c *bind.Cursor) {
 	bind.String(c, &r.Fridge)
 	bind.Null(c, &r.Celsius, bind.Float64)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestFridges holds each sample input to the .golden file beside it, which -update writes.
 func TestFridges(t *testing.T) {
 	modeltest.Run(t, Registry(), "fridges", "../models/testdata/fridges")
 }

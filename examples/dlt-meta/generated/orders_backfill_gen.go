@@ -26,9 +26,11 @@ type OrdersBackfill struct {
 	Total      record.Null[record.Decimal] `json:"total"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [OrdersBackfill.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [OrdersBackfill.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *OrdersBackfill) FromRawRecord(raw record.RawRecord) error {
 	return ordersBackfillPool.Read(raw, r.bind)
 }
@@ -38,13 +40,6 @@ func (r *OrdersBackfill) FromRawRecord(raw record.RawRecord) error {
 func (r *OrdersBackfill) Validate() error {
 	return ordersBackfillPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *OrdersBackfill) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &ordersBackfillModel, Fields: r.bind}
-}
-
-var ordersBackfillPool = impl.Pool{Model: &ordersBackfillModel}
 
 // OrdersBackfillSchema returns the Arrow schema of the stored fields of [OrdersBackfill].
 func OrdersBackfillSchema() *arrow.Schema { return ordersBackfillSchema() }
@@ -59,6 +54,9 @@ var ordersBackfillSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// ordersBackfillModel is the model as the runtime knows it, with every default filled in.
 var ordersBackfillModel = impl.Model{
 	Name:        "orders_backfill",
 	Group:       "shop",
@@ -77,7 +75,10 @@ var ordersBackfillModel = impl.Model{
 	Fields: []impl.Field{
 		{Name: "order_id", Type: column.Type{Kind: column.Int64}, From: []string{"order_id"}},
 		{Name: "customer_id", Type: column.Type{Kind: column.Int32}, From: []string{"customer_id"}},
-		{Name: "placed_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"placed_at"}, Formats: []string{"%d.%m.%Y %H:%M"}},
+		{
+			Name: "placed_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"placed_at"},
+			Formats: []string{"%d.%m.%Y %H:%M"},
+		},
 		{Name: "status", Type: column.Type{Kind: column.String}, From: []string{"status"}},
 		{Name: "total", Type: column.Type{Kind: column.Decimal, Precision: 9, Scale: 2}, From: []string{"total"}},
 	},
@@ -129,6 +130,7 @@ func newOrdersBackfillMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *ordersBackfillMapper) Parse() {
 	m.orderID.Parse()
 	m.customerID.Parse()
@@ -137,8 +139,10 @@ func (m *ordersBackfillMapper) Parse() {
 	m.total.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *ordersBackfillMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *ordersBackfillMapper) Check() {
 	m.checkHasCustomer()
 	m.checkIsReal()
@@ -146,7 +150,9 @@ func (m *ordersBackfillMapper) Check() {
 	m.checkNegativeTotal()
 }
 
-// checkHasCustomer asks that customer_id IS NOT NULL
+// checkHasCustomer requires that
+//
+//	customer_id IS NOT NULL
 func (m *ordersBackfillMapper) checkHasCustomer() {
 	customerIDCol := m.customerID.Vector
 	rule := m.batch.Rule("has_customer", m.customerID)
@@ -160,7 +166,9 @@ func (m *ordersBackfillMapper) checkHasCustomer() {
 	}
 }
 
-// checkIsReal asks that status <> 'test'
+// checkIsReal requires that
+//
+//	status <> 'test'
 func (m *ordersBackfillMapper) checkIsReal() {
 	statusCol := m.status.Vector
 	rule := m.batch.Rule("is_real", m.status)
@@ -174,7 +182,9 @@ func (m *ordersBackfillMapper) checkIsReal() {
 	}
 }
 
-// checkHasId asks that order_id IS NOT NULL
+// checkHasId requires that
+//
+//	order_id IS NOT NULL
 func (m *ordersBackfillMapper) checkHasId() {
 	orderIDCol := m.orderID.Vector
 	rule := m.batch.Rule("has_id", m.orderID)
@@ -188,7 +198,9 @@ func (m *ordersBackfillMapper) checkHasId() {
 	}
 }
 
-// checkNegativeTotal asks that (total < 0) IS NOT TRUE
+// checkNegativeTotal requires that
+//
+//	(total < 0) IS NOT TRUE
 func (m *ordersBackfillMapper) checkNegativeTotal() {
 	totalCol := m.total.Vector
 	rule := m.batch.Rule("negative_total", m.total)
@@ -196,18 +208,21 @@ func (m *ordersBackfillMapper) checkNegativeTotal() {
 		if skip {
 			continue
 		}
-		var v1 bool
-		if totalCol.Valid[row] {
-			v1 = sqlfn.CompareDecimal(totalCol.Decimals[row], scalar.Int128From(0)) < 0
-		} else {
-			v1 = false
-		}
-		if v1 {
+		if totalCol.Valid[row] && sqlfn.CompareDecimal(totalCol.Decimals[row], scalar.Int128From(0)) < 0 {
 			rule.Unmet(row)
 		}
 	}
 }
 
+// ordersBackfillPool runs the mapper on one record, so the struct's methods agree with a load.
+var ordersBackfillPool = impl.Pool{Model: &ordersBackfillModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *OrdersBackfill) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &ordersBackfillModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *OrdersBackfill) bind(c *bind.Cursor) {
 	bind.Null(c, &r.OrderID, bind.Int64)
 	bind.Null(c, &r.CustomerID, bind.Int32)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestOrdersBackfill holds each sample input to the .golden file beside it, which -update writes.
 func TestOrdersBackfill(t *testing.T) {
 	modeltest.Run(t, Registry(), "orders_backfill", "../models/testdata/orders_backfill")
 }

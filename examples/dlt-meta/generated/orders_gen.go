@@ -44,9 +44,11 @@ type OrdersLines struct {
 	Quantity record.Null[int32]  `json:"quantity"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Orders.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Orders.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Orders) FromRawRecord(raw record.RawRecord) error {
 	return ordersPool.Read(raw, r.bind)
 }
@@ -57,13 +59,6 @@ func (r *Orders) Validate() error {
 	return ordersPool.Validate(r.bind)
 }
 
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Orders) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &ordersModel, Fields: r.bind}
-}
-
-var ordersPool = impl.Pool{Model: &ordersModel}
-
 // OrdersSchema returns the Arrow schema of the stored fields of [Orders].
 func OrdersSchema() *arrow.Schema { return ordersSchema() }
 
@@ -72,19 +67,28 @@ var ordersSchema = sync.OnceValue(func() *arrow.Schema {
 		{Name: "order_id", Type: arrow.PrimitiveTypes.Int64, Nullable: true},
 		{Name: "customer", Type: arrow.PrimitiveTypes.Int32, Nullable: true},
 		{Name: "order_date", Type: arrow.FixedWidthTypes.Date32, Nullable: true},
-		{Name: "total", Type: &arrow.Decimal128Type{Precision: 9, Scale: 2}, Nullable: true, Metadata: arrow.NewMetadata([]string{"description"}, []string{"In euros, with tax."})},
+		{
+			Name: "total", Type: &arrow.Decimal128Type{Precision: 9, Scale: 2}, Nullable: true,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "In euros, with tax."}),
+		},
 		{Name: "city", Type: arrow.BinaryTypes.String, Nullable: true},
 		{Name: "line_count", Type: arrow.PrimitiveTypes.Int32, Nullable: true},
 		{Name: "status", Type: arrow.BinaryTypes.String, Nullable: true},
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// ordersModel is the model as the runtime knows it, with every default filled in.
 var ordersModel = impl.Model{
 	Name:        "orders",
 	Group:       "shop",
 	Fingerprint: "53ce7b88359da551",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "web_orders", OnChange: "fail"},
+		Delta: &impl.DeltaSource{
+			Table:    "web_orders",
+			OnChange: "fail",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -183,6 +187,7 @@ func newOrdersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *ordersMapper) Parse() {
 	m.orderID.Parse()
 	m.customer.Parse()
@@ -193,6 +198,7 @@ func (m *ordersMapper) Parse() {
 	m.sourceStatus.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *ordersMapper) Derive() {
 	m.deriveOrderDate()
 	m.deriveCity()
@@ -200,11 +206,14 @@ func (m *ordersMapper) Derive() {
 	m.deriveStatus()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *ordersMapper) Check() {
 	m.where1()
 }
 
-// deriveOrderDate stores to_date(placed_at)
+// deriveOrderDate stores the value of
+//
+//	to_date(placed_at)
 func (m *ordersMapper) deriveOrderDate() {
 	orderDateCol := m.orderDate.Vector
 	placedAtCol := m.placedAt.Vector
@@ -219,7 +228,9 @@ func (m *ordersMapper) deriveOrderDate() {
 	}
 }
 
-// deriveCity stores delivery.city
+// deriveCity stores the value of
+//
+//	delivery.city
 func (m *ordersMapper) deriveCity() {
 	cityCol := m.city.Vector
 	deliveryCol := m.delivery.Vector
@@ -234,7 +245,9 @@ func (m *ordersMapper) deriveCity() {
 	}
 }
 
-// deriveLineCount stores coalesce(size(lines), 0)
+// deriveLineCount stores the value of
+//
+//	coalesce(size(lines), 0)
 func (m *ordersMapper) deriveLineCount() {
 	lineCountCol := m.lineCount.Vector
 	linesCol := m.lines.Vector
@@ -253,7 +266,9 @@ func (m *ordersMapper) deriveLineCount() {
 	}
 }
 
-// deriveStatus stores upper(source_status)
+// deriveStatus stores the value of
+//
+//	upper(source_status)
 func (m *ordersMapper) deriveStatus() {
 	env := m.batch.Env
 	statusCol := m.status.Vector
@@ -269,7 +284,9 @@ func (m *ordersMapper) deriveStatus() {
 	}
 }
 
-// where1 keeps the rows for which status <> 'CANCELLED'
+// where1 keeps the rows for which
+//
+//	status <> 'CANCELLED'
 func (m *ordersMapper) where1() {
 	statusCol := m.status.Vector
 	filter := m.batch.Where(m.status)
@@ -283,6 +300,15 @@ func (m *ordersMapper) where1() {
 	}
 }
 
+// ordersPool runs the mapper on one record, so the struct's methods agree with a load.
+var ordersPool = impl.Pool{Model: &ordersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Orders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &ordersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Orders) bind(c *bind.Cursor) {
 	bind.Null(c, &r.OrderID, bind.Int64)
 	bind.Null(c, &r.Customer, bind.Int32)

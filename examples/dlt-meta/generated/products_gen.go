@@ -24,9 +24,11 @@ type Products struct {
 	Cents   record.Null[int32]          `json:"cents"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Products.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Products.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Products) FromRawRecord(raw record.RawRecord) error {
 	return productsPool.Read(raw, r.bind)
 }
@@ -36,13 +38,6 @@ func (r *Products) FromRawRecord(raw record.RawRecord) error {
 func (r *Products) Validate() error {
 	return productsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Products) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &productsModel, Fields: r.bind}
-}
-
-var productsPool = impl.Pool{Model: &productsModel}
 
 // ProductsSchema returns the Arrow schema of the stored fields of [Products].
 func ProductsSchema() *arrow.Schema { return productsSchema() }
@@ -57,12 +52,18 @@ var productsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// productsModel is the model as the runtime knows it, with every default filled in.
 var productsModel = impl.Model{
 	Name:        "products",
 	Group:       "shop",
 	Fingerprint: "60f1ab5214a3a0ea",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "erp_products", OnChange: "reread"},
+		Delta: &impl.DeltaSource{
+			Table:    "erp_products",
+			OnChange: "reread",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -120,6 +121,7 @@ func newProductsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *productsMapper) Parse() {
 	m.version.Parse()
 	m.sku.Parse()
@@ -127,15 +129,19 @@ func (m *productsMapper) Parse() {
 	m.price.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *productsMapper) Derive() {
 	m.deriveCents()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *productsMapper) Check() {
 	m.where1()
 }
 
-// deriveCents stores cast(price * 100 AS INT)
+// deriveCents stores the value of
+//
+//	cast(price * 100 AS INT)
 func (m *productsMapper) deriveCents() {
 	env := m.batch.Env
 	centsCol := m.cents.Vector
@@ -146,7 +152,9 @@ func (m *productsMapper) deriveCents() {
 		}
 		centsCol.Valid[row] = priceCol.Valid[row]
 		if priceCol.Valid[row] {
-			centsCol.Int32s[row] = env.ToInt32(env.DecimalToInt(env.MultiplyDecimal(priceCol.Decimals[row], 2, scalar.Int128From(100), 0, 11, 2), 2))
+			centsCol.Int32s[row] = env.ToInt32(env.DecimalToInt(
+				env.MultiplyDecimal(priceCol.Decimals[row], 2, scalar.Int128From(100), 0, 11, 2), 2,
+			))
 		}
 		if env.Failed() {
 			centsCol.Valid[row] = false
@@ -155,7 +163,9 @@ func (m *productsMapper) deriveCents() {
 	}
 }
 
-// where1 keeps the rows for which cents > 0
+// where1 keeps the rows for which
+//
+//	cents > 0
 func (m *productsMapper) where1() {
 	centsCol := m.cents.Vector
 	filter := m.batch.Where(m.cents)
@@ -169,6 +179,15 @@ func (m *productsMapper) where1() {
 	}
 }
 
+// productsPool runs the mapper on one record, so the struct's methods agree with a load.
+var productsPool = impl.Pool{Model: &productsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Products) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &productsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Products) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Version, bind.Int32)
 	bind.Null(c, &r.SKU, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestProducts holds each sample input to the .golden file beside it, which -update writes.
 func TestProducts(t *testing.T) {
 	modeltest.Run(t, Registry(), "products", "../models/testdata/products")
 }

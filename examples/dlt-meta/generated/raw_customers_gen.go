@@ -29,9 +29,11 @@ type RawCustomers struct {
 	FileName    record.Null[string]    `json:"file_name"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [RawCustomers.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [RawCustomers.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *RawCustomers) FromRawRecord(raw record.RawRecord) error {
 	return rawCustomersPool.Read(raw, r.bind)
 }
@@ -41,13 +43,6 @@ func (r *RawCustomers) FromRawRecord(raw record.RawRecord) error {
 func (r *RawCustomers) Validate() error {
 	return rawCustomersPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *RawCustomers) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &rawCustomersModel, Fields: r.bind}
-}
-
-var rawCustomersPool = impl.Pool{Model: &rawCustomersModel}
 
 // RawCustomersSchema returns the Arrow schema of the stored fields of [RawCustomers].
 func RawCustomersSchema() *arrow.Schema { return rawCustomersSchema() }
@@ -65,6 +60,9 @@ var rawCustomersSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// rawCustomersModel is the model as the runtime knows it, with every default filled in.
 var rawCustomersModel = impl.Model{
 	Name:        "raw_customers",
 	Description: "Source: Postgres.",
@@ -101,7 +99,10 @@ var rawCustomersModel = impl.Model{
 		{ID: "file_name.expr", Field: "file_name", OnFail: impl.Quarantine},
 		{ID: "nothing_rescued", Field: "_rescued_data", OnFail: impl.Drop, Message: "must satisfy _rescued_data IS NULL"},
 		{ID: "has_id", Field: "customer_id", OnFail: impl.Drop, Message: "must satisfy customer_id IS NOT NULL"},
-		{ID: "unusable", OnFail: impl.Quarantine, Message: "must satisfy (_rescued_data IS NOT NULL OR customer_id IS NULL) IS NOT TRUE"},
+		{
+			ID: "unusable", OnFail: impl.Quarantine,
+			Message: "must satisfy (_rescued_data IS NOT NULL OR customer_id IS NULL) IS NOT TRUE",
+		},
 	},
 	Checks: []impl.Check{
 		{Kind: impl.MaxRejectedPercent, Percent: 100, OnFail: impl.Fail},
@@ -144,6 +145,7 @@ func newRawCustomersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *rawCustomersMapper) Parse() {
 	m.op.Parse()
 	m.changedAt.Parse()
@@ -153,18 +155,22 @@ func (m *rawCustomersMapper) Parse() {
 	m.email.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *rawCustomersMapper) Derive() {
 	m.deriveRescuedData()
 	m.deriveFileName()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *rawCustomersMapper) Check() {
 	m.checkNothingRescued()
 	m.checkHasId()
 	m.checkUnusable()
 }
 
-// deriveRescuedData stores _rescued_data
+// deriveRescuedData stores the value of
+//
+//	_rescued_data
 func (m *rawCustomersMapper) deriveRescuedData() {
 	env := m.batch.Env
 	rescuedDataCol := m.rescuedData.Vector
@@ -180,7 +186,9 @@ func (m *rawCustomersMapper) deriveRescuedData() {
 	}
 }
 
-// deriveFileName stores _metadata.file_name
+// deriveFileName stores the value of
+//
+//	_metadata.file_name
 func (m *rawCustomersMapper) deriveFileName() {
 	env := m.batch.Env
 	fileNameCol := m.fileName.Vector
@@ -190,7 +198,9 @@ func (m *rawCustomersMapper) deriveFileName() {
 	m.fileName.Spread()
 }
 
-// checkNothingRescued asks that _rescued_data IS NULL
+// checkNothingRescued requires that
+//
+//	_rescued_data IS NULL
 func (m *rawCustomersMapper) checkNothingRescued() {
 	rescuedDataCol := m.rescuedData.Vector
 	rule := m.batch.Rule("nothing_rescued", m.rescuedData)
@@ -204,7 +214,9 @@ func (m *rawCustomersMapper) checkNothingRescued() {
 	}
 }
 
-// checkHasId asks that customer_id IS NOT NULL
+// checkHasId requires that
+//
+//	customer_id IS NOT NULL
 func (m *rawCustomersMapper) checkHasId() {
 	customerIDCol := m.customerID.Vector
 	rule := m.batch.Rule("has_id", m.customerID)
@@ -218,7 +230,9 @@ func (m *rawCustomersMapper) checkHasId() {
 	}
 }
 
-// checkUnusable asks that (_rescued_data IS NOT NULL OR customer_id IS NULL) IS NOT TRUE
+// checkUnusable requires that
+//
+//	(_rescued_data IS NOT NULL OR customer_id IS NULL) IS NOT TRUE
 func (m *rawCustomersMapper) checkUnusable() {
 	rescuedDataCol := m.rescuedData.Vector
 	customerIDCol := m.customerID.Vector
@@ -233,6 +247,15 @@ func (m *rawCustomersMapper) checkUnusable() {
 	}
 }
 
+// rawCustomersPool runs the mapper on one record, so the struct's methods agree with a load.
+var rawCustomersPool = impl.Pool{Model: &rawCustomersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *RawCustomers) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &rawCustomersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *RawCustomers) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Op, bind.String)
 	bind.Null(c, &r.ChangedAt, bind.Timestamp)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestRawCustomers holds each sample input to the .golden file beside it, which -update writes.
 func TestRawCustomers(t *testing.T) {
 	modeltest.Run(t, Registry(), "raw_customers", "../models/testdata/raw_customers")
 }

@@ -2,7 +2,8 @@
 
 //go:build !generate
 
-// Package generated holds the compiled models.
+// Package generated holds the compiled models: for each, a struct and an Arrow schema.
+// To change it, edit the models and run go generate.
 package generated
 
 import (
@@ -29,7 +30,7 @@ func Registry() runtime.Registry {
 	)
 }
 
-// If one of these overflows, the runtime cannot serve this code: do as its type says.
+// These overflow if the version of Cupel in go.mod cannot serve this code. The type names the cure.
 const (
 	_ = impl.Regenerate(1 - impl.OldestRevision)
 	_ = impl.UpgradeCupel(impl.NewestRevision - 1)

@@ -39,9 +39,11 @@ type ScanMessagesParsedRecords struct {
 	Quantity record.Null[int32]  `json:"quantity"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [ScanMessages.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [ScanMessages.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *ScanMessages) FromRawRecord(raw record.RawRecord) error {
 	return scanMessagesPool.Read(raw, r.bind)
 }
@@ -51,13 +53,6 @@ func (r *ScanMessages) FromRawRecord(raw record.RawRecord) error {
 func (r *ScanMessages) Validate() error {
 	return scanMessagesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *ScanMessages) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &scanMessagesModel, Fields: r.bind}
-}
-
-var scanMessagesPool = impl.Pool{Model: &scanMessagesModel}
 
 // ScanMessagesSchema returns the Arrow schema of the stored fields of [ScanMessages].
 func ScanMessagesSchema() *arrow.Schema { return scanMessagesSchema() }
@@ -80,6 +75,9 @@ var scanMessagesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// scanMessagesModel is the model as the runtime knows it, with every default filled in.
 var scanMessagesModel = impl.Model{
 	Name:        "scan_messages",
 	Group:       "events",
@@ -138,7 +136,10 @@ var scanMessagesModel = impl.Model{
 		{ID: "sku.parse", Field: "sku", OnFail: impl.Quarantine},
 		{ID: "quantity.parse", Field: "quantity", OnFail: impl.Quarantine},
 		{ID: "has_value", Field: "parsed_records", OnFail: impl.Drop, Message: "must satisfy parsed_records IS NOT NULL"},
-		{ID: "no_quantity", Field: "parsed_records", OnFail: impl.Quarantine, Message: "must satisfy (parsed_records.quantity = 0) IS NOT TRUE"},
+		{
+			ID: "no_quantity", Field: "parsed_records", OnFail: impl.Quarantine,
+			Message: "must satisfy (parsed_records.quantity = 0) IS NOT TRUE",
+		},
 	},
 	Checks: []impl.Check{
 		{Kind: impl.MaxRejectedPercent, Percent: 100, OnFail: impl.Fail},
@@ -190,11 +191,13 @@ func newScanMessagesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *scanMessagesMapper) Parse() {
 	m.sku.Parse()
 	m.quantity.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *scanMessagesMapper) Derive() {
 	m.deriveKey()
 	m.deriveValue()
@@ -208,12 +211,15 @@ func (m *scanMessagesMapper) Derive() {
 	m.deriveParsedRecords()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *scanMessagesMapper) Check() {
 	m.checkHasValue()
 	m.checkNoQuantity()
 }
 
-// deriveKey stores _metadata.key
+// deriveKey stores the value of
+//
+//	_metadata.key
 func (m *scanMessagesMapper) deriveKey() {
 	env := m.batch.Env
 	keyCol := m.key.Vector
@@ -229,7 +235,9 @@ func (m *scanMessagesMapper) deriveKey() {
 	}
 }
 
-// deriveValue stores _metadata.value
+// deriveValue stores the value of
+//
+//	_metadata.value
 func (m *scanMessagesMapper) deriveValue() {
 	env := m.batch.Env
 	valueCol := m.value.Vector
@@ -245,7 +253,9 @@ func (m *scanMessagesMapper) deriveValue() {
 	}
 }
 
-// deriveTopic stores _metadata.topic
+// deriveTopic stores the value of
+//
+//	_metadata.topic
 func (m *scanMessagesMapper) deriveTopic() {
 	env := m.batch.Env
 	topicCol := m.topic.Vector
@@ -265,7 +275,9 @@ func (m *scanMessagesMapper) deriveTopic() {
 	}
 }
 
-// derivePartition stores _metadata.partition
+// derivePartition stores the value of
+//
+//	_metadata.partition
 func (m *scanMessagesMapper) derivePartition() {
 	env := m.batch.Env
 	partitionCol := m.partition.Vector
@@ -281,7 +293,9 @@ func (m *scanMessagesMapper) derivePartition() {
 	}
 }
 
-// deriveOffset stores _metadata.offset
+// deriveOffset stores the value of
+//
+//	_metadata.offset
 func (m *scanMessagesMapper) deriveOffset() {
 	env := m.batch.Env
 	offsetCol := m.offset.Vector
@@ -297,7 +311,9 @@ func (m *scanMessagesMapper) deriveOffset() {
 	}
 }
 
-// deriveTimestamp stores _metadata.timestamp
+// deriveTimestamp stores the value of
+//
+//	_metadata.timestamp
 func (m *scanMessagesMapper) deriveTimestamp() {
 	env := m.batch.Env
 	timestampCol := m.timestamp.Vector
@@ -313,7 +329,9 @@ func (m *scanMessagesMapper) deriveTimestamp() {
 	}
 }
 
-// deriveDate stores to_date(timestamp)
+// deriveDate stores the value of
+//
+//	to_date(timestamp)
 func (m *scanMessagesMapper) deriveDate() {
 	dateCol := m.date.Vector
 	timestampCol := m.timestamp.Vector
@@ -328,7 +346,9 @@ func (m *scanMessagesMapper) deriveDate() {
 	}
 }
 
-// deriveHour stores hour(timestamp)
+// deriveHour stores the value of
+//
+//	hour(timestamp)
 func (m *scanMessagesMapper) deriveHour() {
 	hourCol := m.hour.Vector
 	timestampCol := m.timestamp.Vector
@@ -343,7 +363,9 @@ func (m *scanMessagesMapper) deriveHour() {
 	}
 }
 
-// deriveMinute stores minute(timestamp)
+// deriveMinute stores the value of
+//
+//	minute(timestamp)
 func (m *scanMessagesMapper) deriveMinute() {
 	minuteCol := m.minute.Vector
 	timestampCol := m.timestamp.Vector
@@ -358,7 +380,9 @@ func (m *scanMessagesMapper) deriveMinute() {
 	}
 }
 
-// deriveParsedRecords stores if(value IS NULL, NULL, named_struct('sku', sku, 'quantity', quantity))
+// deriveParsedRecords stores the value of
+//
+//	if(value IS NULL, NULL, named_struct('sku', sku, 'quantity', quantity))
 func (m *scanMessagesMapper) deriveParsedRecords() {
 	env := m.batch.Env
 	parsedRecordsCol := m.parsedRecords.Vector
@@ -373,7 +397,7 @@ func (m *scanMessagesMapper) deriveParsedRecords() {
 		var v1 column.Ref
 		var ok1 bool
 		if valueCol.Valid[row] {
-			v2 := env.Scratch(scanMessagesType_1)
+			v2 := env.Scratch(scanMessagesType1)
 			if skuCol.Valid[row] {
 				sqlfn.AppendString(v2.Children[0], skuCol.Strings[row])
 			} else {
@@ -395,7 +419,9 @@ func (m *scanMessagesMapper) deriveParsedRecords() {
 	}
 }
 
-// checkHasValue asks that parsed_records IS NOT NULL
+// checkHasValue requires that
+//
+//	parsed_records IS NOT NULL
 func (m *scanMessagesMapper) checkHasValue() {
 	parsedRecordsCol := m.parsedRecords.Vector
 	rule := m.batch.Rule("has_value", m.parsedRecords)
@@ -409,7 +435,9 @@ func (m *scanMessagesMapper) checkHasValue() {
 	}
 }
 
-// checkNoQuantity asks that (parsed_records.quantity = 0) IS NOT TRUE
+// checkNoQuantity requires that
+//
+//	(parsed_records.quantity = 0) IS NOT TRUE
 func (m *scanMessagesMapper) checkNoQuantity() {
 	parsedRecordsCol := m.parsedRecords.Vector
 	rule := m.batch.Rule("no_quantity", m.parsedRecords)
@@ -417,23 +445,30 @@ func (m *scanMessagesMapper) checkNoQuantity() {
 		if skip {
 			continue
 		}
-		var v1 bool
-		if parsedRecordsCol.Valid[row] && parsedRecordsCol.Children[1].Valid[row] {
-			v1 = parsedRecordsCol.Children[1].Int32s[row] == 0
-		} else {
-			v1 = false
-		}
-		if v1 {
+		if parsedRecordsCol.Valid[row] && parsedRecordsCol.Children[1].Valid[row] &&
+			parsedRecordsCol.Children[1].Int32s[row] == 0 {
 			rule.Unmet(row)
 		}
 	}
 }
 
-var scanMessagesType_1 = &column.Type{Kind: column.Struct, Members: []column.Member{
-	{Name: "sku", Type: column.Type{Kind: column.String}},
-	{Name: "quantity", Type: column.Type{Kind: column.Int32}},
-}}
+// What the SQL above needs is made once.
+var (
+	scanMessagesType1 = &column.Type{Kind: column.Struct, Members: []column.Member{
+		{Name: "sku", Type: column.Type{Kind: column.String}},
+		{Name: "quantity", Type: column.Type{Kind: column.Int32}},
+	}}
+)
 
+// scanMessagesPool runs the mapper on one record, so the struct's methods agree with a load.
+var scanMessagesPool = impl.Pool{Model: &scanMessagesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *ScanMessages) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &scanMessagesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *ScanMessages) bind(c *bind.Cursor) {
 	bind.Binary(c, &r.Key)
 	bind.Binary(c, &r.Value)

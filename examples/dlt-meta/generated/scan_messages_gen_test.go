@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestScanMessages holds each sample input to the .golden file beside it, which -update writes.
 func TestScanMessages(t *testing.T) {
 	modeltest.Run(t, Registry(), "scan_messages", "../models/testdata/scan_messages")
 }

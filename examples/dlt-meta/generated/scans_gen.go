@@ -31,9 +31,11 @@ type ScansParsedRecords struct {
 	Quantity record.Null[int32]  `json:"quantity"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Scans.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Scans.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Scans) FromRawRecord(raw record.RawRecord) error {
 	return scansPool.Read(raw, r.bind)
 }
@@ -43,13 +45,6 @@ func (r *Scans) FromRawRecord(raw record.RawRecord) error {
 func (r *Scans) Validate() error {
 	return scansPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Scans) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &scansModel, Fields: r.bind}
-}
-
-var scansPool = impl.Pool{Model: &scansModel}
 
 // ScansSchema returns the Arrow schema of the stored fields of [Scans].
 func ScansSchema() *arrow.Schema { return scansSchema() }
@@ -63,12 +58,18 @@ var scansSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// scansModel is the model as the runtime knows it, with every default filled in.
 var scansModel = impl.Model{
 	Name:        "scans",
 	Group:       "events",
 	Fingerprint: "7b121e9b280195b3",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "scan_messages", OnChange: "fail"},
+		Delta: &impl.DeltaSource{
+			Table:    "scan_messages",
+			OnChange: "fail",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -138,21 +139,26 @@ func newScansMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *scansMapper) Parse() {
 	m.scannedAt.Parse()
 	m.key.Parse()
 	m.parsedRecords.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *scansMapper) Derive() {
 	m.deriveTill()
 	m.deriveSKU()
 	m.deriveQuantity()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *scansMapper) Check() {}
 
-// deriveTill stores cast(key AS STRING)
+// deriveTill stores the value of
+//
+//	cast(key AS STRING)
 func (m *scansMapper) deriveTill() {
 	env := m.batch.Env
 	tillCol := m.till.Vector
@@ -172,7 +178,9 @@ func (m *scansMapper) deriveTill() {
 	}
 }
 
-// deriveSKU stores parsed_records.sku
+// deriveSKU stores the value of
+//
+//	parsed_records.sku
 func (m *scansMapper) deriveSKU() {
 	skuCol := m.sku.Vector
 	parsedRecordsCol := m.parsedRecords.Vector
@@ -187,7 +195,9 @@ func (m *scansMapper) deriveSKU() {
 	}
 }
 
-// deriveQuantity stores parsed_records.quantity
+// deriveQuantity stores the value of
+//
+//	parsed_records.quantity
 func (m *scansMapper) deriveQuantity() {
 	quantityCol := m.quantity.Vector
 	parsedRecordsCol := m.parsedRecords.Vector
@@ -202,6 +212,15 @@ func (m *scansMapper) deriveQuantity() {
 	}
 }
 
+// scansPool runs the mapper on one record, so the struct's methods agree with a load.
+var scansPool = impl.Pool{Model: &scansModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Scans) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &scansModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Scans) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Till, bind.String)
 	bind.Null(c, &r.SKU, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestScans holds each sample input to the .golden file beside it, which -update writes.
 func TestScans(t *testing.T) {
 	modeltest.Run(t, Registry(), "scans", "../models/testdata/scans")
 }

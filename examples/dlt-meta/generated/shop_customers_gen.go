@@ -32,9 +32,11 @@ type ShopCustomers struct {
 	MergeDelete record.Null[bool] `json:"-"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [ShopCustomers.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [ShopCustomers.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *ShopCustomers) FromRawRecord(raw record.RawRecord) error {
 	return shopCustomersPool.Read(raw, r.bind)
 }
@@ -44,13 +46,6 @@ func (r *ShopCustomers) FromRawRecord(raw record.RawRecord) error {
 func (r *ShopCustomers) Validate() error {
 	return shopCustomersPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *ShopCustomers) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &shopCustomersModel, Fields: r.bind}
-}
-
-var shopCustomersPool = impl.Pool{Model: &shopCustomersModel}
 
 // ShopCustomersSchema returns the Arrow schema of the stored fields of [ShopCustomers].
 func ShopCustomersSchema() *arrow.Schema { return shopCustomersSchema() }
@@ -63,13 +58,19 @@ var shopCustomersSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// shopCustomersModel is the model as the runtime knows it, with every default filled in.
 var shopCustomersModel = impl.Model{
 	Name:        "shop_customers",
 	Description: "Each customer's history.",
 	Group:       "shop",
 	Fingerprint: "d894cf02929603f0",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "raw_customers", OnChange: "fail"},
+		Delta: &impl.DeltaSource{
+			Table:    "raw_customers",
+			OnChange: "fail",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -152,6 +153,7 @@ func newShopCustomersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *shopCustomersMapper) Parse() {
 	m.customerID.Parse()
 	m.op.Parse()
@@ -161,18 +163,22 @@ func (m *shopCustomersMapper) Parse() {
 	m.sourceEmail.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *shopCustomersMapper) Derive() {
 	m.deriveName()
 	m.deriveEmail()
 	m.deriveMergeDelete()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *shopCustomersMapper) Check() {
 	m.customerID.Required()
 	m.changedAt.Required()
 }
 
-// deriveName stores concat(first_name, ' ', last_name)
+// deriveName stores the value of
+//
+//	concat(first_name, ' ', last_name)
 func (m *shopCustomersMapper) deriveName() {
 	env := m.batch.Env
 	nameCol := m.name.Vector
@@ -189,7 +195,9 @@ func (m *shopCustomersMapper) deriveName() {
 	}
 }
 
-// deriveEmail stores lower(source_email)
+// deriveEmail stores the value of
+//
+//	lower(source_email)
 func (m *shopCustomersMapper) deriveEmail() {
 	env := m.batch.Env
 	emailCol := m.email.Vector
@@ -205,7 +213,9 @@ func (m *shopCustomersMapper) deriveEmail() {
 	}
 }
 
-// deriveMergeDelete stores op = 'D'
+// deriveMergeDelete stores the value of
+//
+//	op = 'D'
 func (m *shopCustomersMapper) deriveMergeDelete() {
 	mergeDeleteCol := m.mergeDelete.Vector
 	opCol := m.op.Vector
@@ -220,6 +230,15 @@ func (m *shopCustomersMapper) deriveMergeDelete() {
 	}
 }
 
+// shopCustomersPool runs the mapper on one record, so the struct's methods agree with a load.
+var shopCustomersPool = impl.Pool{Model: &shopCustomersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *ShopCustomers) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &shopCustomersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *ShopCustomers) bind(c *bind.Cursor) {
 	bind.Int32(c, &r.CustomerID)
 	bind.Null(c, &r.Name, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestShopCustomers holds each sample input to the .golden file beside it, which -update writes.
 func TestShopCustomers(t *testing.T) {
 	modeltest.Run(t, Registry(), "shop_customers", "../models/testdata/shop_customers")
 }

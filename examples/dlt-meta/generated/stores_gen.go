@@ -22,9 +22,11 @@ type Stores struct {
 	Kind     record.Null[string]      `json:"-"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Stores.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Stores.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Stores) FromRawRecord(raw record.RawRecord) error {
 	return storesPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *Stores) FromRawRecord(raw record.RawRecord) error {
 func (r *Stores) Validate() error {
 	return storesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Stores) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &storesModel, Fields: r.bind}
-}
-
-var storesPool = impl.Pool{Model: &storesModel}
 
 // StoresSchema returns the Arrow schema of the stored fields of [Stores].
 func StoresSchema() *arrow.Schema { return storesSchema() }
@@ -53,12 +48,18 @@ var storesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// storesModel is the model as the runtime knows it, with every default filled in.
 var storesModel = impl.Model{
 	Name:        "stores",
 	Group:       "shop",
 	Fingerprint: "4b64ca3c0e2fe019",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "all_sites", OnChange: "fail"},
+		Delta: &impl.DeltaSource{
+			Table:    "all_sites",
+			OnChange: "fail",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -115,6 +116,7 @@ func newStoresMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *storesMapper) Parse() {
 	m.storeID.Parse()
 	m.town.Parse()
@@ -122,15 +124,19 @@ func (m *storesMapper) Parse() {
 	m.kind.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *storesMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *storesMapper) Check() {
 	m.where1()
 	m.checkHasOpened()
 	m.checkNowhere()
 }
 
-// where1 keeps the rows for which kind = 'store'
+// where1 keeps the rows for which
+//
+//	kind = 'store'
 func (m *storesMapper) where1() {
 	kindCol := m.kind.Vector
 	filter := m.batch.Where(m.kind)
@@ -144,7 +150,9 @@ func (m *storesMapper) where1() {
 	}
 }
 
-// checkHasOpened asks that opened_on IS NOT NULL
+// checkHasOpened requires that
+//
+//	opened_on IS NOT NULL
 func (m *storesMapper) checkHasOpened() {
 	openedOnCol := m.openedOn.Vector
 	rule := m.batch.Rule("has_opened", m.openedOn)
@@ -158,7 +166,9 @@ func (m *storesMapper) checkHasOpened() {
 	}
 }
 
-// checkNowhere asks that (town IS NULL) IS NOT TRUE
+// checkNowhere requires that
+//
+//	(town IS NULL) IS NOT TRUE
 func (m *storesMapper) checkNowhere() {
 	townCol := m.town.Vector
 	rule := m.batch.Rule("nowhere", m.town)
@@ -172,6 +182,15 @@ func (m *storesMapper) checkNowhere() {
 	}
 }
 
+// storesPool runs the mapper on one record, so the struct's methods agree with a load.
+var storesPool = impl.Pool{Model: &storesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Stores) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &storesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Stores) bind(c *bind.Cursor) {
 	bind.Null(c, &r.StoreID, bind.Int64)
 	bind.Null(c, &r.Town, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestStores holds each sample input to the .golden file beside it, which -update writes.
 func TestStores(t *testing.T) {
 	modeltest.Run(t, Registry(), "stores", "../models/testdata/stores")
 }

@@ -41,9 +41,11 @@ type WebOrdersLines struct {
 	Quantity record.Null[int32]  `json:"quantity"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [WebOrders.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [WebOrders.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *WebOrders) FromRawRecord(raw record.RawRecord) error {
 	return webOrdersPool.Read(raw, r.bind)
 }
@@ -54,13 +56,6 @@ func (r *WebOrders) Validate() error {
 	return webOrdersPool.Validate(r.bind)
 }
 
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *WebOrders) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &webOrdersModel, Fields: r.bind}
-}
-
-var webOrdersPool = impl.Pool{Model: &webOrdersModel}
-
 // WebOrdersSchema returns the Arrow schema of the stored fields of [WebOrders].
 func WebOrdersSchema() *arrow.Schema { return webOrdersSchema() }
 
@@ -70,7 +65,10 @@ var webOrdersSchema = sync.OnceValue(func() *arrow.Schema {
 		{Name: "customer_id", Type: arrow.PrimitiveTypes.Int32, Nullable: true},
 		{Name: "placed_at", Type: arrow.FixedWidthTypes.Timestamp_us, Nullable: true},
 		{Name: "status", Type: arrow.BinaryTypes.String, Nullable: true},
-		{Name: "total", Type: &arrow.Decimal128Type{Precision: 9, Scale: 2}, Nullable: true, Metadata: arrow.NewMetadata([]string{"description"}, []string{"In euros, with tax."})},
+		{
+			Name: "total", Type: &arrow.Decimal128Type{Precision: 9, Scale: 2}, Nullable: true,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "In euros, with tax."}),
+		},
 		{Name: "delivery", Type: arrow.StructOf([]arrow.Field{
 			{Name: "city", Type: arrow.BinaryTypes.String, Nullable: true},
 			{Name: "express", Type: arrow.FixedWidthTypes.Boolean, Nullable: true},
@@ -82,6 +80,9 @@ var webOrdersSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// webOrdersModel is the model as the runtime knows it, with every default filled in.
 var webOrdersModel = impl.Model{
 	Name:        "web_orders",
 	Group:       "shop",
@@ -172,6 +173,7 @@ func newWebOrdersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *webOrdersMapper) Parse() {
 	m.orderID.Parse()
 	m.customerID.Parse()
@@ -182,8 +184,10 @@ func (m *webOrdersMapper) Parse() {
 	m.lines.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *webOrdersMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *webOrdersMapper) Check() {
 	m.checkHasCustomer()
 	m.checkIsReal()
@@ -191,7 +195,9 @@ func (m *webOrdersMapper) Check() {
 	m.checkNegativeTotal()
 }
 
-// checkHasCustomer asks that customer_id IS NOT NULL
+// checkHasCustomer requires that
+//
+//	customer_id IS NOT NULL
 func (m *webOrdersMapper) checkHasCustomer() {
 	customerIDCol := m.customerID.Vector
 	rule := m.batch.Rule("has_customer", m.customerID)
@@ -205,7 +211,9 @@ func (m *webOrdersMapper) checkHasCustomer() {
 	}
 }
 
-// checkIsReal asks that status <> 'test'
+// checkIsReal requires that
+//
+//	status <> 'test'
 func (m *webOrdersMapper) checkIsReal() {
 	statusCol := m.status.Vector
 	rule := m.batch.Rule("is_real", m.status)
@@ -219,7 +227,9 @@ func (m *webOrdersMapper) checkIsReal() {
 	}
 }
 
-// checkHasId asks that order_id IS NOT NULL
+// checkHasId requires that
+//
+//	order_id IS NOT NULL
 func (m *webOrdersMapper) checkHasId() {
 	orderIDCol := m.orderID.Vector
 	rule := m.batch.Rule("has_id", m.orderID)
@@ -233,7 +243,9 @@ func (m *webOrdersMapper) checkHasId() {
 	}
 }
 
-// checkNegativeTotal asks that (total < 0) IS NOT TRUE
+// checkNegativeTotal requires that
+//
+//	(total < 0) IS NOT TRUE
 func (m *webOrdersMapper) checkNegativeTotal() {
 	totalCol := m.total.Vector
 	rule := m.batch.Rule("negative_total", m.total)
@@ -241,18 +253,21 @@ func (m *webOrdersMapper) checkNegativeTotal() {
 		if skip {
 			continue
 		}
-		var v1 bool
-		if totalCol.Valid[row] {
-			v1 = sqlfn.CompareDecimal(totalCol.Decimals[row], scalar.Int128From(0)) < 0
-		} else {
-			v1 = false
-		}
-		if v1 {
+		if totalCol.Valid[row] && sqlfn.CompareDecimal(totalCol.Decimals[row], scalar.Int128From(0)) < 0 {
 			rule.Unmet(row)
 		}
 	}
 }
 
+// webOrdersPool runs the mapper on one record, so the struct's methods agree with a load.
+var webOrdersPool = impl.Pool{Model: &webOrdersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *WebOrders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &webOrdersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *WebOrders) bind(c *bind.Cursor) {
 	bind.Null(c, &r.OrderID, bind.Int64)
 	bind.Null(c, &r.CustomerID, bind.Int32)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestWebOrders holds each sample input to the .golden file beside it, which -update writes.
 func TestWebOrders(t *testing.T) {
 	modeltest.Run(t, Registry(), "web_orders", "../models/testdata/web_orders")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestAisDma holds each sample input to the .golden file beside it, which -update writes.
 func TestAisDma(t *testing.T) {
 	modeltest.Run(t, Registry(), "ais_dma", "../models/testdata/ais_dma")
 }

@@ -20,9 +20,11 @@ type Customers struct {
 	Country    string `json:"country"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Customers.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [Customers.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Customers) FromRawRecord(raw record.RawRecord) error {
 	return customersPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *Customers) FromRawRecord(raw record.RawRecord) error {
 func (r *Customers) Validate() error {
 	return customersPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Customers) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &customersModel, Fields: r.bind}
-}
-
-var customersPool = impl.Pool{Model: &customersModel}
 
 // CustomersSchema returns the Arrow schema of the stored fields of [Customers].
 func CustomersSchema() *arrow.Schema { return customersSchema() }
@@ -50,6 +45,9 @@ var customersSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// customersModel is the model as the runtime knows it, with every default filled in.
 var customersModel = impl.Model{
 	Name:        "customers",
 	Group:       "sales",
@@ -102,19 +100,31 @@ func newCustomersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *customersMapper) Parse() {
 	m.customerID.Parse()
 	m.country.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *customersMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *customersMapper) Check() {
 	m.customerID.Required()
 	m.country.Required()
-	m.country.Pattern(`^(?:[A-Z]{2})$`)
+	m.country.Pattern("^(?:[A-Z]{2})$")
 }
 
+// customersPool runs the mapper on one record, so the struct's methods agree with a load.
+var customersPool = impl.Pool{Model: &customersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Customers) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &customersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Customers) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.CustomerID)
 	bind.String(c, &r.Country)

@@ -25,9 +25,11 @@ type DailySalesDuckdb struct {
 	Revenue record.Decimal `json:"revenue"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DailySalesDuckdb.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [DailySalesDuckdb.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *DailySalesDuckdb) FromRawRecord(raw record.RawRecord) error {
 	return dailySalesDuckdbPool.Read(raw, r.bind)
 }
@@ -37,13 +39,6 @@ func (r *DailySalesDuckdb) FromRawRecord(raw record.RawRecord) error {
 func (r *DailySalesDuckdb) Validate() error {
 	return dailySalesDuckdbPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *DailySalesDuckdb) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &dailySalesDuckdbModel, Fields: r.bind}
-}
-
-var dailySalesDuckdbPool = impl.Pool{Model: &dailySalesDuckdbModel}
 
 // DailySalesDuckdbSchema returns the Arrow schema of the stored fields of [DailySalesDuckdb].
 func DailySalesDuckdbSchema() *arrow.Schema { return dailySalesDuckdbSchema() }
@@ -58,6 +53,9 @@ var dailySalesDuckdbSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// dailySalesDuckdbModel is the model as the runtime knows it, with every default filled in.
 var dailySalesDuckdbModel = impl.Model{
 	Name:        "daily_sales_duckdb",
 	Description: "Sales by day, store and the customer's country.",
@@ -74,7 +72,10 @@ var dailySalesDuckdbModel = impl.Model{
 		{Name: "store", Type: column.Type{Kind: column.String}, From: []string{"store"}, Required: true},
 		{Name: "country", Type: column.Type{Kind: column.String}, From: []string{"country"}, Required: true},
 		{Name: "orders", Type: column.Type{Kind: column.Int64}, From: []string{"orders"}, Required: true},
-		{Name: "revenue", Type: column.Type{Kind: column.Decimal, Precision: 18, Scale: 2}, From: []string{"revenue"}, Required: true},
+		{
+			Name: "revenue", Type: column.Type{Kind: column.Decimal, Precision: 18, Scale: 2}, From: []string{"revenue"},
+			Required: true,
+		},
 	},
 	Rules: []impl.Rule{
 		{ID: "record.malformed", OnFail: impl.Quarantine},
@@ -139,6 +140,7 @@ func newDailySalesDuckdbMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *dailySalesDuckdbMapper) Parse() {
 	m.day.Parse()
 	m.store.Parse()
@@ -147,8 +149,10 @@ func (m *dailySalesDuckdbMapper) Parse() {
 	m.revenue.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *dailySalesDuckdbMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *dailySalesDuckdbMapper) Check() {
 	m.day.Required()
 	m.store.Required()
@@ -158,6 +162,15 @@ func (m *dailySalesDuckdbMapper) Check() {
 	m.revenue.Required()
 }
 
+// dailySalesDuckdbPool runs the mapper on one record, so the struct's methods agree with a load.
+var dailySalesDuckdbPool = impl.Pool{Model: &dailySalesDuckdbModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *DailySalesDuckdb) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &dailySalesDuckdbModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *DailySalesDuckdb) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Day)
 	bind.String(c, &r.Store)

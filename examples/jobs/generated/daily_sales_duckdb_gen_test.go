@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestDailySalesDuckdb holds each sample input to the .golden file beside it, which -update writes.
 func TestDailySalesDuckdb(t *testing.T) {
 	modeltest.Run(t, Registry(), "daily_sales_duckdb", "../models/testdata/daily_sales_duckdb")
 }

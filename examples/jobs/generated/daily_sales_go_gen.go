@@ -26,9 +26,11 @@ type DailySalesGo struct {
 	Revenue record.Decimal `json:"revenue"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DailySalesGo.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [DailySalesGo.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *DailySalesGo) FromRawRecord(raw record.RawRecord) error {
 	return dailySalesGoPool.Read(raw, r.bind)
 }
@@ -38,13 +40,6 @@ func (r *DailySalesGo) FromRawRecord(raw record.RawRecord) error {
 func (r *DailySalesGo) Validate() error {
 	return dailySalesGoPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *DailySalesGo) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &dailySalesGoModel, Fields: r.bind}
-}
-
-var dailySalesGoPool = impl.Pool{Model: &dailySalesGoModel}
 
 // DailySalesGoInputs are the tables that the job daily_sales_go reads. Each may be ranged over more than
 // once, and gives the same rows. The job's function is:
@@ -68,6 +63,9 @@ var dailySalesGoSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// dailySalesGoModel is the model as the runtime knows it, with every default filled in.
 var dailySalesGoModel = impl.Model{
 	Name:        "daily_sales_go",
 	Description: "Sales by day, store and the customer's country.",
@@ -84,7 +82,10 @@ var dailySalesGoModel = impl.Model{
 		{Name: "store", Type: column.Type{Kind: column.String}, From: []string{"store"}, Required: true},
 		{Name: "country", Type: column.Type{Kind: column.String}, From: []string{"country"}, Required: true},
 		{Name: "orders", Type: column.Type{Kind: column.Int64}, From: []string{"orders"}, Required: true},
-		{Name: "revenue", Type: column.Type{Kind: column.Decimal, Precision: 18, Scale: 2}, From: []string{"revenue"}, Required: true},
+		{
+			Name: "revenue", Type: column.Type{Kind: column.Decimal, Precision: 18, Scale: 2}, From: []string{"revenue"},
+			Required: true,
+		},
 	},
 	Rules: []impl.Rule{
 		{ID: "record.malformed", OnFail: impl.Quarantine},
@@ -145,6 +146,7 @@ func newDailySalesGoMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *dailySalesGoMapper) Parse() {
 	m.day.Parse()
 	m.store.Parse()
@@ -153,8 +155,10 @@ func (m *dailySalesGoMapper) Parse() {
 	m.revenue.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *dailySalesGoMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *dailySalesGoMapper) Check() {
 	m.day.Required()
 	m.store.Required()
@@ -164,6 +168,15 @@ func (m *dailySalesGoMapper) Check() {
 	m.revenue.Required()
 }
 
+// dailySalesGoPool runs the mapper on one record, so the struct's methods agree with a load.
+var dailySalesGoPool = impl.Pool{Model: &dailySalesGoModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *DailySalesGo) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &dailySalesGoModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *DailySalesGo) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Day)
 	bind.String(c, &r.Store)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestDailySalesGo holds each sample input to the .golden file beside it, which -update writes.
 func TestDailySalesGo(t *testing.T) {
 	modeltest.Run(t, Registry(), "daily_sales_go", "../models/testdata/daily_sales_go")
 }

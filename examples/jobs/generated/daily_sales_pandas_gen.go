@@ -25,9 +25,11 @@ type DailySalesPandas struct {
 	Revenue record.Decimal `json:"revenue"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DailySalesPandas.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [DailySalesPandas.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *DailySalesPandas) FromRawRecord(raw record.RawRecord) error {
 	return dailySalesPandasPool.Read(raw, r.bind)
 }
@@ -37,13 +39,6 @@ func (r *DailySalesPandas) FromRawRecord(raw record.RawRecord) error {
 func (r *DailySalesPandas) Validate() error {
 	return dailySalesPandasPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *DailySalesPandas) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &dailySalesPandasModel, Fields: r.bind}
-}
-
-var dailySalesPandasPool = impl.Pool{Model: &dailySalesPandasModel}
 
 // DailySalesPandasSchema returns the Arrow schema of the stored fields of [DailySalesPandas].
 func DailySalesPandasSchema() *arrow.Schema { return dailySalesPandasSchema() }
@@ -58,6 +53,9 @@ var dailySalesPandasSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// dailySalesPandasModel is the model as the runtime knows it, with every default filled in.
 var dailySalesPandasModel = impl.Model{
 	Name:        "daily_sales_pandas",
 	Description: "Sales by day, store and the customer's country.",
@@ -74,7 +72,10 @@ var dailySalesPandasModel = impl.Model{
 		{Name: "store", Type: column.Type{Kind: column.String}, From: []string{"store"}, Required: true},
 		{Name: "country", Type: column.Type{Kind: column.String}, From: []string{"country"}, Required: true},
 		{Name: "orders", Type: column.Type{Kind: column.Int64}, From: []string{"orders"}, Required: true},
-		{Name: "revenue", Type: column.Type{Kind: column.Decimal, Precision: 18, Scale: 2}, From: []string{"revenue"}, Required: true},
+		{
+			Name: "revenue", Type: column.Type{Kind: column.Decimal, Precision: 18, Scale: 2}, From: []string{"revenue"},
+			Required: true,
+		},
 	},
 	Rules: []impl.Rule{
 		{ID: "record.malformed", OnFail: impl.Quarantine},
@@ -145,6 +146,7 @@ func newDailySalesPandasMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *dailySalesPandasMapper) Parse() {
 	m.day.Parse()
 	m.store.Parse()
@@ -153,8 +155,10 @@ func (m *dailySalesPandasMapper) Parse() {
 	m.revenue.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *dailySalesPandasMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *dailySalesPandasMapper) Check() {
 	m.day.Required()
 	m.store.Required()
@@ -164,6 +168,15 @@ func (m *dailySalesPandasMapper) Check() {
 	m.revenue.Required()
 }
 
+// dailySalesPandasPool runs the mapper on one record, so the struct's methods agree with a load.
+var dailySalesPandasPool = impl.Pool{Model: &dailySalesPandasModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *DailySalesPandas) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &dailySalesPandasModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *DailySalesPandas) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Day)
 	bind.String(c, &r.Store)

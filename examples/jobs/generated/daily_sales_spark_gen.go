@@ -25,9 +25,11 @@ type DailySalesSpark struct {
 	Revenue record.Decimal `json:"revenue"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DailySalesSpark.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [DailySalesSpark.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *DailySalesSpark) FromRawRecord(raw record.RawRecord) error {
 	return dailySalesSparkPool.Read(raw, r.bind)
 }
@@ -37,13 +39,6 @@ func (r *DailySalesSpark) FromRawRecord(raw record.RawRecord) error {
 func (r *DailySalesSpark) Validate() error {
 	return dailySalesSparkPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *DailySalesSpark) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &dailySalesSparkModel, Fields: r.bind}
-}
-
-var dailySalesSparkPool = impl.Pool{Model: &dailySalesSparkModel}
 
 // DailySalesSparkSchema returns the Arrow schema of the stored fields of [DailySalesSpark].
 func DailySalesSparkSchema() *arrow.Schema { return dailySalesSparkSchema() }
@@ -58,6 +53,9 @@ var dailySalesSparkSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// dailySalesSparkModel is the model as the runtime knows it, with every default filled in.
 var dailySalesSparkModel = impl.Model{
 	Name:        "daily_sales_spark",
 	Description: "Sales by day, store and the customer's country.",
@@ -74,7 +72,10 @@ var dailySalesSparkModel = impl.Model{
 		{Name: "store", Type: column.Type{Kind: column.String}, From: []string{"store"}, Required: true},
 		{Name: "country", Type: column.Type{Kind: column.String}, From: []string{"country"}, Required: true},
 		{Name: "orders", Type: column.Type{Kind: column.Int64}, From: []string{"orders"}, Required: true},
-		{Name: "revenue", Type: column.Type{Kind: column.Decimal, Precision: 18, Scale: 2}, From: []string{"revenue"}, Required: true},
+		{
+			Name: "revenue", Type: column.Type{Kind: column.Decimal, Precision: 18, Scale: 2}, From: []string{"revenue"},
+			Required: true,
+		},
 	},
 	Rules: []impl.Rule{
 		{ID: "record.malformed", OnFail: impl.Quarantine},
@@ -146,6 +147,7 @@ func newDailySalesSparkMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *dailySalesSparkMapper) Parse() {
 	m.day.Parse()
 	m.store.Parse()
@@ -154,8 +156,10 @@ func (m *dailySalesSparkMapper) Parse() {
 	m.revenue.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *dailySalesSparkMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *dailySalesSparkMapper) Check() {
 	m.day.Required()
 	m.store.Required()
@@ -165,6 +169,15 @@ func (m *dailySalesSparkMapper) Check() {
 	m.revenue.Required()
 }
 
+// dailySalesSparkPool runs the mapper on one record, so the struct's methods agree with a load.
+var dailySalesSparkPool = impl.Pool{Model: &dailySalesSparkModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *DailySalesSpark) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &dailySalesSparkModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *DailySalesSpark) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Day)
 	bind.String(c, &r.Store)

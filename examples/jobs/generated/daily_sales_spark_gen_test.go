@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestDailySalesSpark holds each sample input to the .golden file beside it, which -update writes.
 func TestDailySalesSpark(t *testing.T) {
 	modeltest.Run(t, Registry(), "daily_sales_spark", "../models/testdata/daily_sales_spark")
 }

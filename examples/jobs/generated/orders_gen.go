@@ -26,9 +26,11 @@ type Orders struct {
 	Amount    record.Decimal `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Orders.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Orders.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Orders) FromRawRecord(raw record.RawRecord) error {
 	return ordersPool.Read(raw, r.bind)
 }
@@ -39,13 +41,6 @@ func (r *Orders) Validate() error {
 	return ordersPool.Validate(r.bind)
 }
 
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Orders) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &ordersModel, Fields: r.bind}
-}
-
-var ordersPool = impl.Pool{Model: &ordersModel}
-
 // OrdersSchema returns the Arrow schema of the stored fields of [Orders].
 func OrdersSchema() *arrow.Schema { return ordersSchema() }
 
@@ -53,12 +48,18 @@ var ordersSchema = sync.OnceValue(func() *arrow.Schema {
 	return arrow.NewSchema([]arrow.Field{
 		{Name: "order_id", Type: arrow.PrimitiveTypes.Int64},
 		{Name: "customer_id", Type: arrow.PrimitiveTypes.Int64},
-		{Name: "store", Type: arrow.BinaryTypes.String, Metadata: arrow.NewMetadata([]string{"description"}, []string{"A code such as 007."})},
+		{
+			Name: "store", Type: arrow.BinaryTypes.String,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "A code such as 007."}),
+		},
 		{Name: "ordered_at", Type: arrow.FixedWidthTypes.Timestamp_us},
 		{Name: "amount", Type: &arrow.Decimal128Type{Precision: 12, Scale: 2}},
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// ordersModel is the model as the runtime knows it, with every default filled in.
 var ordersModel = impl.Model{
 	Name:        "orders",
 	Group:       "sales",
@@ -75,7 +76,10 @@ var ordersModel = impl.Model{
 		{Name: "customer_id", Type: column.Type{Kind: column.Int64}, From: []string{"customer_id"}, Required: true},
 		{Name: "store", Type: column.Type{Kind: column.String}, From: []string{"store"}, Required: true},
 		{Name: "ordered_at", Type: column.Type{Kind: column.Timestamp}, From: []string{"ordered_at"}, Required: true},
-		{Name: "amount", Type: column.Type{Kind: column.Decimal, Precision: 12, Scale: 2}, From: []string{"amount"}, Required: true},
+		{
+			Name: "amount", Type: column.Type{Kind: column.Decimal, Precision: 12, Scale: 2}, From: []string{"amount"},
+			Required: true,
+		},
 	},
 	Rules: []impl.Rule{
 		{ID: "record.malformed", OnFail: impl.Quarantine},
@@ -125,6 +129,7 @@ func newOrdersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *ordersMapper) Parse() {
 	m.orderID.Parse()
 	m.customerID.Parse()
@@ -133,17 +138,28 @@ func (m *ordersMapper) Parse() {
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *ordersMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *ordersMapper) Check() {
 	m.orderID.Required()
 	m.customerID.Required()
 	m.store.Required()
 	m.orderedAt.Required()
 	m.amount.Required()
-	m.amount.Decimal().Min(scalar.Int128From(0 /* 0.00 */))
+	m.amount.Decimal().Min(scalar.Int128From(0) /* 0.00 */)
 }
 
+// ordersPool runs the mapper on one record, so the struct's methods agree with a load.
+var ordersPool = impl.Pool{Model: &ordersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Orders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &ordersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Orders) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.OrderID)
 	bind.Int64(c, &r.CustomerID)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestOrders holds each sample input to the .golden file beside it, which -update writes.
 func TestOrders(t *testing.T) {
 	modeltest.Run(t, Registry(), "orders", "../models/testdata/orders")
 }

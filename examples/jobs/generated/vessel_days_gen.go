@@ -28,9 +28,11 @@ type VesselDays struct {
 	TopKnots  record.Null[float64] `json:"top_knots"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [VesselDays.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [VesselDays.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *VesselDays) FromRawRecord(raw record.RawRecord) error {
 	return vesselDaysPool.Read(raw, r.bind)
 }
@@ -40,13 +42,6 @@ func (r *VesselDays) FromRawRecord(raw record.RawRecord) error {
 func (r *VesselDays) Validate() error {
 	return vesselDaysPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *VesselDays) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &vesselDaysModel, Fields: r.bind}
-}
-
-var vesselDaysPool = impl.Pool{Model: &vesselDaysModel}
 
 // VesselDaysSchema returns the Arrow schema of the stored fields of [VesselDays].
 func VesselDaysSchema() *arrow.Schema { return vesselDaysSchema() }
@@ -63,6 +58,9 @@ var vesselDaysSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// vesselDaysModel is the model as the runtime knows it, with every default filled in.
 var vesselDaysModel = impl.Model{
 	Name:        "vessel_days",
 	Description: "What each vessel did on each day.",
@@ -165,6 +163,7 @@ func newVesselDaysMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *vesselDaysMapper) Parse() {
 	m.dt.Parse()
 	m.mmsi.Parse()
@@ -175,8 +174,10 @@ func (m *vesselDaysMapper) Parse() {
 	m.topKnots.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *vesselDaysMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *vesselDaysMapper) Check() {
 	m.dt.Required()
 	m.mmsi.Required()
@@ -189,7 +190,9 @@ func (m *vesselDaysMapper) Check() {
 	m.checkSeenInOrder()
 }
 
-// checkSeenInOrder asks that first_seen <= last_seen
+// checkSeenInOrder requires that
+//
+//	first_seen <= last_seen
 func (m *vesselDaysMapper) checkSeenInOrder() {
 	firstSeenCol := m.firstSeen.Vector
 	lastSeenCol := m.lastSeen.Vector
@@ -204,6 +207,15 @@ func (m *vesselDaysMapper) checkSeenInOrder() {
 	}
 }
 
+// vesselDaysPool runs the mapper on one record, so the struct's methods agree with a load.
+var vesselDaysPool = impl.Pool{Model: &vesselDaysModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *VesselDays) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &vesselDaysModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *VesselDays) bind(c *bind.Cursor) {
 	bind.Date(c, &r.Dt)
 	bind.Int64(c, &r.Mmsi)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestVesselDays holds each sample input to the .golden file beside it, which -update writes.
 func TestVesselDays(t *testing.T) {
 	modeltest.Run(t, Registry(), "vessel_days", "../models/testdata/vessel_days")
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
 	"github.com/cupel-data/cupel/internal/cmdline"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 )
 
 // The exit statuses.
@@ -129,7 +130,7 @@ func flagError(err error, flags *pflag.FlagSet) error {
 }
 
 func suggestOrHelp(word string, candidates []string) string {
-	if suggestion := spec.DidYouMean(word, candidates); suggestion != "" {
+	if suggestion := nearmiss.DidYouMean(word, candidates); suggestion != "" {
 		return suggestion
 	}
 	return "; see modelgen --help"

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/gen/internal/yamltext"
 	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
@@ -62,12 +63,15 @@ func Of(m *ir.Model) *Model {
 		Stream: m.Stream.String(), Table: m.Silver.Table, Format: m.Silver.Format, Mode: m.Silver.Mode,
 		PartitionBy: m.Silver.PartitionBy, Once: m.Once, Quarantine: m.QuarantineTable,
 	}
-	d.addFields(m.Fields)
+	for f := range ir.Walk(m.Fields) {
+		d.addColumn(f)
+		d.addConstraints(f)
+	}
 	for _, filter := range m.Where {
-		d.Where = append(d.Where, strings.TrimSpace(filter.SQL))
+		d.Where = append(d.Where, filter.SQL)
 	}
 	for _, r := range m.Rules {
-		d.Rules = append(d.Rules, Rule{r.Name, strings.TrimSpace(r.Check.SQL), r.OnFail.String(), r.Description})
+		d.Rules = append(d.Rules, Rule{r.Name, r.Check.SQL, r.OnFail.String(), r.Description})
 	}
 	for _, c := range m.Checks {
 		d.Checks = append(d.Checks, Rule{ID: ir.CheckKeys[c.Kind], Condition: condition(c), OnFail: c.OnFail.String()})
@@ -76,20 +80,15 @@ func Of(m *ir.Model) *Model {
 	return d
 }
 
-func (d *Model) addFields(fields []*ir.Field) {
-	for _, f := range fields {
-		leaf := f.Leaf()
-		c := Column{
-			Name: f.Path, Type: strings.Replace(f.Type.String(), leaf.String(), leaf.Kind.String(), min(len(f.Fields), 1)),
-			Required: f.Required, Omit: f.Omit, From: f.From, Steps: steps(f), Description: f.Description,
-		}
-		if f.Expr != nil {
-			c.Expr = strings.TrimSpace(f.Expr.SQL)
-		}
-		d.Columns = append(d.Columns, c)
-		d.addConstraints(f)
-		d.addFields(f.Fields)
+func (d *Model) addColumn(f *ir.Field) {
+	c := Column{
+		Name: f.Path, Type: yamltext.Type(f.Type), Required: f.Required, Omit: f.Omit, From: f.From, Steps: steps(f),
+		Description: f.Description,
 	}
+	if f.Expr != nil {
+		c.Expr = f.Expr.SQL
+	}
+	d.Columns = append(d.Columns, c)
 }
 
 func steps(f *ir.Field) (steps []string) {

@@ -3,10 +3,11 @@ package describe
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/cupel-data/cupel/internal/english"
 )
 
 // table is rows of cells, of which the first has the headings.
@@ -78,15 +79,7 @@ func oneLine(text string) string {
 	for line := range strings.Lines(text) {
 		lines = append(lines, strings.TrimSpace(line))
 	}
-	var shown strings.Builder
-	for _, r := range strings.Join(lines, " ") {
-		if unicode.IsControl(r) {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
+	return english.OneLine(strings.Join(lines, " "))
 }
 
 func joinCells(row []string, spell func(string) string, separator string) string {

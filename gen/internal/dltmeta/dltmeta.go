@@ -16,6 +16,7 @@ import (
 
 	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/english"
 )
 
 // Options say how to read a project.
@@ -108,9 +109,9 @@ func (im *importer) checkOptions() error {
 	}
 	if names := slices.Sorted(maps.Keys(found)); len(names) > 0 && !found[im.Env] {
 		if im.Env == "" {
-			return fmt.Errorf("choose an environment with --env: %s", spec.Alternatives(names))
+			return fmt.Errorf("choose an environment with --env: %s", english.Alternatives(names))
 		}
-		return fmt.Errorf("no key is for the environment %q: give --env %s", im.Env, spec.Alternatives(names))
+		return fmt.Errorf("no key is for the environment %q: give --env %s", im.Env, english.Alternatives(names))
 	}
 	return checkSamples(im.samples)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
-var english = regexp.MustCompile(`(?i)^(en([_-](US|GB|AU|CA|IE|NZ))?|US)$`)
+var englishLocale = regexp.MustCompile(`(?i)^(en([_-](US|GB|AU|CA|IE|NZ))?|US)$`)
 
 // dialect reads the options that say how a file is cut into records and cells.
 func (m *model) dialect() {
@@ -46,7 +46,7 @@ func (m *model) dialect() {
 	default:
 		m.flow.fail(at, "this must be OFF, DELETE or MOVE")
 	}
-	if at := o.get("locale"); at != nil && !english.MatchString(at.text()) {
+	if at := o.get("locale"); at != nil && !englishLocale.MatchString(at.text()) {
 		m.flow.fail(at, "numbers and months are read as in English: take this out, and give the model a source.decimal "+
 			"and a source.thousands")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/ir"
 )
 
@@ -16,51 +17,46 @@ const JobsFile = "jobs/jobs_gen.go"
 func (u *unit) isGoJob() bool { return u.Job != nil && u.Job.Engine == "go" }
 
 // setJob adds the job and the references, if any, to the literal of an impl.Model.
-func (u *unit) setJob(model *keyed) {
+func (u *unit) setJob(model *gotext.Keyed) {
 	var references []jen.Code
 	for _, r := range u.References {
-		var k keyed
-		k.text("Field", r.Field)
-		k.text("Table", r.Table)
-		k.text("Column", r.Column)
-		k.set("OnFail", action(r.OnFail))
-		references = append(references, jen.Values(k...))
+		references = append(references, jen.Values(fieldsOf(r)...))
 	}
 	if references != nil {
-		model.set("References", jen.Index().Qual(implPkg, "Reference").Add(lines(references...)))
+		model.Set("References", jen.Index().Qual(gotext.ImplPkg, "Reference").Add(gotext.Lines(references...)))
 	}
 	if u.Job != nil {
-		model.set("Job", jobLiteral(u.Job))
+		model.Set("Job", jobLiteral(u.Job))
 	}
 }
 
 func jobLiteral(job *ir.Job) jen.Code {
-	var k keyed
-	k.text("Engine", job.Engine)
-	k.text("Run", job.Run)
+	var k gotext.Keyed
+	k.Text("Engine", job.Engine)
+	k.Text("Run", job.Run)
 	var inputs []jen.Code
 	for _, input := range job.Inputs {
-		var k keyed
-		k.text("Alias", input.Alias)
-		k.text("Table", input.Table)
+		var k gotext.Keyed
+		k.Text("Alias", input.Alias)
+		k.Text("Table", input.Table)
 		inputs = append(inputs, jen.Values(k...))
 	}
 	if inputs != nil {
-		k.set("Inputs", jen.Index().Qual(implPkg, "JobInput").Add(lines(inputs...)))
+		k.Set("Inputs", jen.Index().Qual(gotext.ImplPkg, "JobInput").Add(gotext.Lines(inputs...)))
 	}
-	k.text("Incremental", job.Incremental)
-	k.text("Column", job.Column)
-	k.number("Last", job.Last)
-	k.flag("SelfUnloads", job.SelfUnloads)
-	k.flag("Replaces", job.Replaces)
+	k.Text("Incremental", job.Incremental)
+	k.Text("Column", job.Column)
+	k.Number("Last", job.Last)
+	k.Flag("SelfUnloads", job.SelfUnloads)
+	k.Flag("Replaces", job.Replaces)
 	if job.Script != "" {
 		script := jen.Lit("")
 		for line := range strings.Lines(job.Script) {
 			script.Op("+").Line().Lit(line)
 		}
-		k.set("Script", script)
+		k.Set("Script", script)
 	}
-	return jen.Op("&").Qual(implPkg, "Job").Add(lines(k...))
+	return jen.Op("&").Qual(gotext.ImplPkg, "Job").Add(gotext.Lines(k...))
 }
 
 // emitJobInputs declares the struct that a Go job is given.
@@ -91,27 +87,31 @@ func addJobsFile(files map[string][]byte, units []*unit, options Options) (err e
 	file, models := newFile(Options{Package: "jobs"}), options.ImportPath
 	file.PackageComment("Package jobs adds the Go jobs to the compiled models.")
 	taken := reservedAliases("models ctx host in context")
-	file.ImportAlias(models, taken.claim("generated"))
+	if alias := taken.claimAlias("generated"); alias == options.Package {
+		file.ImportName(models, alias)
+	} else {
+		file.ImportAlias(models, alias)
+	}
 	aliased := map[string]bool{models: true}
 	body := []jen.Code{jen.Id("models").Op(":=").Qual(models, "Registry").Call()}
 	for _, u := range units {
 		if !aliased[u.Job.Package] {
 			aliased[u.Job.Package] = true
-			file.ImportAlias(u.Job.Package, taken.claim(aliasOf(u.Job.Package)))
+			file.ImportAlias(u.Job.Package, taken.claimAlias(aliasOf(u.Job.Package)))
 		}
-		var inputs keyed
+		var inputs gotext.Keyed
 		for i, input := range u.Job.Inputs {
-			inputs.set(input.GoName, jen.Qual(implPkg, "JobRows").Index(jen.Qual(models, input.Model.GoName)).Call(jen.Id("host"), jen.Lit(i)))
+			inputs.Set(input.GoName, jen.Qual(gotext.ImplPkg, "JobRows").Index(jen.Qual(models, input.Model.GoName)).Call(jen.Id("host"), jen.Lit(i)))
 		}
-		emit := jen.Qual(implPkg, "JobEmitter").Index(jen.Qual(models, u.GoName)).Call(jen.Id("host"))
-		run := jen.Func().Params(jen.Id("ctx").Qual("context", "Context"), jen.Id("host").Qual(implPkg, "JobHost")).Error().Block(
-			jen.Id("in").Op(":=").Qual(models, u.InputsGoName()).Add(lines(inputs...)),
+		emit := jen.Qual(gotext.ImplPkg, "JobEmitter").Index(jen.Qual(models, u.GoName)).Call(jen.Id("host"))
+		run := jen.Func().Params(jen.Id("ctx").Qual("context", "Context"), jen.Id("host").Qual(gotext.ImplPkg, "JobHost")).Error().Block(
+			jen.Id("in").Op(":=").Qual(models, u.InputsGoName()).Add(gotext.Lines(inputs...)),
 			jen.Return(jen.Qual(u.Job.Package, u.Job.Func).Call(jen.Id("ctx"), jen.Id("in"), emit)),
 		)
-		body = append(body, jen.Qual(implPkg, "Wire").Call(jen.Id("models"), jen.Lit(u.Name), run))
+		body = append(body, jen.Qual(gotext.ImplPkg, "Wire").Call(jen.Id("models"), jen.Lit(u.Name), run))
 	}
 	declare(file, comment("Registry returns the models with their Go jobs, for runtime.Main."),
-		jen.Func().Id("Registry").Params().Qual(runtimePkg, "Registry").Block(append(body, jen.Return(jen.Id("models")))...))
+		jen.Func().Id("Registry").Params().Qual(gotext.RuntimePkg, "Registry").Block(append(body, jen.Return(jen.Id("models")))...))
 	files[JobsFile], err = render(file)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
@@ -41,9 +42,9 @@ type step struct {
 func (u *unit) emitMapper(file *jen.File) {
 	u.emitMapperType(file)
 	var steps []step
-	call := func(name, doc string, body []jen.Code) jen.Code {
+	call := func(name, doc string, e *ir.Expr, body []jen.Code) jen.Code {
 		name = u.members.claim(name)
-		steps = append(steps, step{name, comment(name + " " + doc), body})
+		steps = append(steps, step{name, sqlComment(name+" "+doc, e.SQL), body})
 		return jen.Id("m").Dot(name).Call()
 	}
 
@@ -54,40 +55,44 @@ func (u *unit) emitMapper(file *jen.File) {
 		}
 	}
 	for _, f := range u.Derived {
-		derive = append(append(derive, call("derive"+f.GoName, "stores "+f.Expr.SQL, u.deriveBody(f))), u.defaults(f)...)
+		derive = append(append(derive, call("derive"+f.GoName, "stores the value of", f.Expr, u.deriveBody(f))), u.defaults(f)...)
 	}
 	for i, filter := range u.Where {
-		check = append(check, call("where"+strconv.Itoa(i+1), "keeps the rows for which "+filter.SQL, u.filterBody(filter)))
+		check = append(check, call("where"+strconv.Itoa(i+1), "keeps the rows for which", filter, u.filterBody(filter)))
 	}
 	check = append(check, u.constraintCalls()...)
 	for _, rule := range u.Rules {
-		check = append(check, call("check"+camel(rule.Name), "asks that "+rule.Check.SQL, u.ruleBody(rule)))
+		check = append(check, call("check"+camel(rule.Name), "requires that", rule.Check, u.ruleBody(rule)))
 	}
 
-	declare(file, nil, u.mapperMethod("Parse", parse))
-	declare(file, nil, u.mapperMethod("Derive", derive))
-	declare(file, nil, u.mapperMethod("Check", check))
+	declare(file, comment("Parse reads the fields that come from the source."), u.mapperMethod("Parse", parse))
+	declare(file, comment("Derive evaluates the fields that have an expr."), u.mapperMethod("Derive", derive))
+	declare(file, comment("Check applies the filters, the constraints and the rules."), u.mapperMethod("Check", check))
 	for _, s := range steps {
 		declare(file, s.doc, u.mapperMethod(s.name, s.body))
 	}
+	var globals []jen.Code
 	for _, g := range u.globals {
-		declare(file, nil, jen.Var().Id(g.name).Op("=").Add(g.value))
+		globals = append(globals, jen.Id(g.name).Op("=").Add(g.value))
+	}
+	if globals != nil {
+		declare(file, comment("What the SQL above needs is made once."), jen.Var().Defs(globals...))
 	}
 }
 
 func (u *unit) emitMapperType(file *jen.File) {
-	members := []jen.Code{jen.Id("batch").Op("*").Qual(implPkg, "Batch"), jen.Line()}
-	var k keyed
-	k.set("batch", jen.Id("b"))
+	members := []jen.Code{jen.Id("batch").Op("*").Qual(gotext.ImplPkg, "Batch"), jen.Line()}
+	var k gotext.Keyed
+	k.Set("batch", jen.Id("b"))
 	for i, name := range u.columns {
-		members = append(members, jen.Id(name).Op("*").Qual(implPkg, "Column"))
-		k.set(name, jen.Id("b").Dot("Column").Call(jen.Lit(i)))
+		members = append(members, jen.Id(name).Op("*").Qual(gotext.ImplPkg, "Column"))
+		k.Set(name, jen.Id("b").Dot("Column").Call(jen.Lit(i)))
 	}
 	declare(file, comment(u.mapperType()+" maps a batch of records, one column at a time."),
 		jen.Type().Id(u.mapperType()).Struct(members...))
 	declare(file, nil,
-		jen.Func().Id(u.newMapperFunc()).Params(jen.Id("b").Op("*").Qual(implPkg, "Batch")).Qual(implPkg, "Mapper").Block(
-			jen.Return(jen.Op("&").Id(u.mapperType()).Add(lines(k...))),
+		jen.Func().Id(u.newMapperFunc()).Params(jen.Id("b").Op("*").Qual(gotext.ImplPkg, "Batch")).Qual(gotext.ImplPkg, "Mapper").Block(
+			jen.Return(jen.Op("&").Id(u.mapperType()).Add(gotext.Lines(k...))),
 		))
 }
 

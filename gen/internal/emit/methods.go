@@ -3,46 +3,49 @@ package emit
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
-// emitMethods declares the struct's exported methods.
+func (u *unit) poolVar() string { return u.stem + "Pool" }
+
+// emitMethods declares the methods that programs call.
 func (u *unit) emitMethods(file *jen.File) {
-	pool := u.stem + "Pool"
 	declare(file,
-		comment("FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show "+
-			"why, the error is [record.Violations] or [record.ErrFiltered]. Otherwise call ["+u.GoName+
-			".Validate] to learn whether the record would be loaded."),
-		method(u.GoName, "FromRawRecord").Params(jen.Id("raw").Qual(recordPkg, "RawRecord")).Error().Block(
-			jen.Return(jen.Id(pool).Dot("Read").Call(jen.Id("raw"), jen.Id("r").Dot("bind"))),
+		comment("FromRawRecord parses raw into r and derives its fields. Call ["+u.GoName+".Validate] next, to learn "+
+			"whether the record would be loaded.",
+			"It fails only if the record has a fault that Validate could not see in r, such as a value that is missing "+
+				"or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered]."),
+		method(u.GoName, "FromRawRecord").Params(jen.Id("raw").Qual(gotext.RecordPkg, "RawRecord")).Error().Block(
+			jen.Return(jen.Id(u.poolVar()).Dot("Read").Call(jen.Id("raw"), jen.Id("r").Dot("bind"))),
 		))
 	declare(file,
 		comment("Validate applies the model's filters, constraints and rules to r. It returns nil if r would be "+
 			"loaded, having cleared any value that the model nullifies; otherwise [record.Violations] or "+
 			"[record.ErrFiltered]."),
 		method(u.GoName, "Validate").Params().Error().Block(
-			jen.Return(jen.Id(pool).Dot("Validate").Call(jen.Id("r").Dot("bind"))),
+			jen.Return(jen.Id(u.poolVar()).Dot("Validate").Call(jen.Id("r").Dot("bind"))),
 		))
-	declare(file,
-		comment("CupelBinding serves runtime.Read and runtime.Table."),
-		method(u.GoName, "CupelBinding").Params().Qual(implPkg, "Binding").Block(
-			jen.Return(jen.Qual(implPkg, "Binding").Values(
-				jen.Id("Model").Op(":").Op("&").Id(u.modelVar()), jen.Id("Fields").Op(":").Id("r").Dot("bind"),
-			)),
-		))
-	var k keyed
-	k.set("Model", jen.Op("&").Id(u.modelVar()))
-	declare(file, nil, jen.Var().Id(pool).Op("=").Qual(implPkg, "Pool").Values(k...))
 }
 
 func method(goStruct, name string) *jen.Statement {
 	return jen.Func().Params(jen.Id("r").Op("*").Id(goStruct)).Id(name)
 }
 
-// emitBindings declares, for each struct, the method that copies it to and from vectors.
+// emitBindings declares what ties the structs to the mapper.
 func (u *unit) emitBindings(file *jen.File) {
-	declare(file, nil, bindMethod(u.GoName, u.Fields))
+	var model gotext.Keyed
+	model.Set("Model", jen.Op("&").Id(u.modelVar()))
+	declare(file, comment(u.poolVar()+" runs the mapper on one record, so the struct's methods agree with a load."),
+		jen.Var().Id(u.poolVar()).Op("=").Qual(gotext.ImplPkg, "Pool").Values(model...))
+	model.Set("Fields", jen.Id("r").Dot("bind"))
+	declare(file,
+		comment("CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it."),
+		method(u.GoName, "CupelBinding").Params().Qual(gotext.ImplPkg, "Binding").Block(
+			jen.Return(jen.Qual(gotext.ImplPkg, "Binding").Values(model...)),
+		))
+	declare(file, comment("bind copies r to or from a row of vectors."), bindMethod(u.GoName, u.Fields))
 	for f := range ir.Walk(u.Fields) {
 		if f.GoStruct != "" {
 			declare(file, nil, bindMethod(f.GoStruct, f.Fields))
@@ -50,7 +53,7 @@ func (u *unit) emitBindings(file *jen.File) {
 	}
 }
 
-func cursorParam() jen.Code { return jen.Id("c").Op("*").Qual(bindPkg, "Cursor") }
+func cursorParam() jen.Code { return jen.Id("c").Op("*").Qual(gotext.BindPkg, "Cursor") }
 
 func bindMethod(goStruct string, fields []*ir.Field) jen.Code {
 	body := make([]jen.Code, len(fields))
@@ -66,10 +69,10 @@ func bindMethod(goStruct string, fields []*ir.Field) jen.Code {
 
 // bindCall binds the value that place points to.
 func bindCall(place *jen.Statement, t column.Type, goStruct string, nullable bool) jen.Code {
-	function := jen.Qual(bindPkg, kinds[t.Kind].name)
+	function := jen.Qual(gotext.BindPkg, gotext.Kinds[t.Kind].Name)
 	switch {
 	case nullable && !hasNil(t):
-		return jen.Qual(bindPkg, "Null").Call(jen.Id("c"), place, bindFunc(t, goStruct, false))
+		return jen.Qual(gotext.BindPkg, "Null").Call(jen.Id("c"), place, bindFunc(t, goStruct, false))
 	case t.Elem != nil:
 		return function.Call(jen.Id("c"), place, bindFunc(*t.Elem, goStruct, true))
 	case t.Kind == column.Struct:
@@ -82,7 +85,7 @@ func bindCall(place *jen.Statement, t column.Type, goStruct string, nullable boo
 // bindFunc is a function that binds a value of type t.
 func bindFunc(t column.Type, goStruct string, nullable bool) jen.Code {
 	if !t.Kind.IsNested() && (!nullable || hasNil(t)) {
-		return jen.Qual(bindPkg, kinds[t.Kind].name)
+		return jen.Qual(gotext.BindPkg, gotext.Kinds[t.Kind].Name)
 	}
 	return jen.Func().Params(cursorParam(), jen.Id("p").Op("*").Add(goType(t, goStruct, nullable))).Block(
 		bindCall(jen.Id("p"), t, goStruct, nullable),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
@@ -16,54 +17,55 @@ func (u *unit) modelVar() string { return u.stem + "Model" }
 // emitModel declares the impl.Model. As a variable it is plain data in the binary, which costs nothing to compile or
 // to start.
 func (u *unit) emitModel(file *jen.File) {
-	var k keyed
-	k.text("Name", u.Name)
-	k.text("Description", u.Description)
-	k.text("Group", u.Group)
-	k.text("Fingerprint", u.Fingerprint)
-	k.texts("Match", u.Match)
+	var k gotext.Keyed
+	k.Text("Name", u.Name)
+	k.Text("Description", u.Description)
+	k.Text("Group", u.Group)
+	k.Text("Fingerprint", u.Fingerprint)
+	k.Texts("Match", u.Match)
 	if u.Stream != nil {
-		k.set("Stream", streamLiteral(u.Stream))
+		k.Set("Stream", section(u.Stream))
 	}
-	k.flag("Once", u.Once)
-	k.set("Source", sourceLiteral(u.Source))
-	k.set("Fields", fieldsLiteral(u.Fields))
-	k.set("Rules", u.rulesLiteral())
-	k.set("Checks", checksLiteral(u.Checks))
-	k.set("Silver", silverLiteral(u.Silver))
-	k.text("QuarantineTable", u.QuarantineTable)
+	k.Flag("Once", u.Once)
+	k.Set("Source", section(u.Source))
+	k.Set("Fields", fieldsLiteral(u.Fields))
+	k.Set("Rules", u.rulesLiteral())
+	k.Set("Checks", checksLiteral(u.Checks))
+	k.Set("Silver", silverLiteral(u.Silver))
+	k.Text("QuarantineTable", u.QuarantineTable)
 	u.setJob(&k)
-	k.set("Schema", jen.Id(u.GoName+"Schema"))
-	k.set("NewMapper", jen.Id(u.newMapperFunc()))
-	declare(file, nil, jen.Var().Id(u.modelVar()).Op("=").Qual(implPkg, "Model").Add(lines(k...)))
+	k.Set("Schema", jen.Id(u.GoName+"Schema"))
+	k.Set("NewMapper", jen.Id(u.newMapperFunc()))
+	declare(file, comment(u.modelVar()+" is the model as the runtime knows it, with every default filled in."),
+		jen.Var().Id(u.modelVar()).Op("=").Qual(gotext.ImplPkg, "Model").Add(gotext.Lines(k...)))
 }
 
 func fieldsLiteral(fields []*ir.Field) jen.Code {
 	items := make([]jen.Code, len(fields))
 	for i, f := range fields {
-		var k keyed
-		k.text("Name", f.Name)
-		k.set("Type", columnType(f.Type))
-		k.texts("From", f.From)
-		k.flag("Trim", f.Trim)
-		k.texts("Nulls", f.Nulls)
-		k.text("Case", f.Case)
+		var k gotext.Keyed
+		k.Text("Name", f.Name)
+		k.Set("Type", gotext.ColumnType(f.Type))
+		k.Texts("From", f.From)
+		k.Flag("Trim", f.Trim)
+		k.Texts("Nulls", f.Nulls)
+		k.Text("Case", f.Case)
 		if len(f.Mapping) > 0 {
-			k.set("Mapping", mappingLiteral(f.Mapping))
+			k.Set("Mapping", mappingLiteral(f.Mapping))
 		}
-		k.text("Split", f.Split)
-		k.texts("Formats", f.Formats)
-		k.text("Timezone", f.Timezone)
-		k.text("Ambiguous", f.Ambiguous)
-		k.flag("HasDefault", f.Default != nil)
-		k.flag("Required", !nullable(f))
-		k.flag("Omit", f.Omit)
+		k.Text("Split", f.Split)
+		k.Texts("Formats", f.Formats)
+		k.Text("Timezone", f.Timezone)
+		k.Text("Ambiguous", f.Ambiguous)
+		k.Flag("HasDefault", f.Default != nil)
+		k.Flag("Required", !nullable(f))
+		k.Flag("Omit", f.Omit)
 		if len(f.Fields) > 0 {
-			k.set("Members", fieldsLiteral(f.Fields))
+			k.Set("Members", fieldsLiteral(f.Fields))
 		}
 		items[i] = jen.Values(k...)
 	}
-	return jen.Index().Qual(implPkg, "Field").Add(lines(items...))
+	return jen.Index().Qual(gotext.ImplPkg, "Field").Add(gotext.Lines(items...))
 }
 
 func mappingLiteral(mapping map[string]string) jen.Code {
@@ -71,59 +73,27 @@ func mappingLiteral(mapping map[string]string) jen.Code {
 	for _, from := range slices.Sorted(maps.Keys(mapping)) {
 		items = append(items, jen.Lit(from).Op(":").Lit(mapping[from]))
 	}
-	return jen.Map(jen.String()).String().Values(wrapped(items)...)
-}
-
-func sourceLiteral(s declared.Source) jen.Code {
-	var k, limits keyed
-	k.text("Format", s.Format)
-	k.text("Delimiter", s.Delimiter)
-	k.text("Quote", s.Quote)
-	k.text("Escape", s.Escape)
-	k.text("Comment", s.Comment)
-	k.flag("SingleLine", s.SingleLine)
-	k.text("Header", s.Header)
-	k.texts("Columns", s.Columns)
-	k.number("SkipRows", s.SkipRows)
-	k.text("Encoding", s.Encoding)
-	k.text("Decimal", s.Decimal)
-	k.text("Thousands", s.Thousands)
-	k.texts("Nulls", s.Nulls)
-	k.flag("Trim", s.Trim)
-	k.text("Records", s.Records)
-	k.text("UnknownColumns", s.UnknownColumns)
-	k.text("MissingColumns", s.MissingColumns)
-	k.text("OnRedelivery", s.OnRedelivery)
-	k.text("AfterLoad", s.AfterLoad)
-	limits.number("RecordBytes", s.Limits.RecordBytes)
-	limits.number("Columns", s.Limits.Columns)
-	limits.number("Nesting", s.Limits.Nesting)
-	limits.number("ArchiveMembers", s.Limits.ArchiveMembers)
-	limits.number("Expansion", s.Limits.Expansion)
-	if len(limits) > 0 {
-		k.set("Limits", jen.Qual(implPkg, "Limits").Values(limits...))
-	}
-	return jen.Qual(implPkg, "Source").Add(lines(k...))
+	return jen.Map(jen.String()).String().Values(items...)
 }
 
 func checksLiteral(checks []declared.Check) jen.Code {
 	items := make([]jen.Code, len(checks))
 	for i, c := range checks {
-		var k keyed
-		k.set("Kind", jen.Qual(implPkg, camel(ir.CheckKeys[c.Kind])))
-		k.texts("Fields", c.Fields)
+		var k gotext.Keyed
+		k.Set("Kind", jen.Qual(gotext.ImplPkg, camel(ir.CheckKeys[c.Kind])))
+		k.Texts("Fields", c.Fields)
 		switch c.Kind {
 		case declared.MinRows, declared.MaxRows:
-			k.set("Rows", integer(c.Rows))
+			k.Set("Rows", gotext.Value(c.Rows))
 		case declared.MaxRejectedPercent:
-			k.set("Percent", float(c.Percent, 64))
+			k.Set("Percent", gotext.Value(c.Percent))
 		case declared.Fresh:
-			k.set("MaxAge", duration(c.MaxAge))
+			k.Set("MaxAge", duration(c.MaxAge))
 		}
-		k.set("OnFail", action(c.OnFail))
+		k.Set("OnFail", action(c.OnFail))
 		items[i] = jen.Values(k...)
 	}
-	return jen.Index().Qual(implPkg, "Check").Add(lines(items...))
+	return jen.Index().Qual(gotext.ImplPkg, "Check").Add(gotext.Lines(items...))
 }
 
 func duration(d time.Duration) jen.Code {
@@ -132,44 +102,30 @@ func duration(d time.Duration) jen.Code {
 		length time.Duration
 	}{{"Hour", time.Hour}, {"Minute", time.Minute}, {"Second", time.Second}} {
 		if d%unit.length == 0 {
-			return integer(int64(d/unit.length)).Op("*").Qual("time", unit.name)
+			return gotext.Value(int64(d/unit.length)).Op("*").Qual("time", unit.name)
 		}
 	}
-	return integer(int64(d))
+	return gotext.Value(int64(d))
 }
-
-func action(a declared.Action) jen.Code { return jen.Qual(implPkg, camel(a.String())) }
 
 func silverLiteral(s ir.Silver) jen.Code {
-	var k keyed
-	k.text("Table", s.Table)
-	k.texts("PartitionBy", s.PartitionBy)
-	k.text("Compression", s.Compression)
+	var k gotext.Keyed
+	k.Text("Table", s.Table)
+	k.Texts("PartitionBy", s.PartitionBy)
+	k.Text("Compression", s.Compression)
 	if s.Format != "delta" {
-		return jen.Qual(implPkg, "Silver").Values(k...)
+		return jen.Qual(gotext.ImplPkg, "Silver").Values(k...)
 	}
-	k.text("Format", s.Format)
+	k.Text("Format", s.Format)
 	if s.Mode != "append" {
-		k.text("Mode", s.Mode)
+		k.Text("Mode", s.Mode)
 	}
 	if len(s.Properties) > 0 {
-		k.set("Properties", mappingLiteral(s.Properties))
+		k.Set("Properties", mappingLiteral(s.Properties))
 	}
-	k.flag("ReplaceOtherSources", s.ReplaceOtherSources)
+	k.Flag("ReplaceOtherSources", s.ReplaceOtherSources)
 	if s.Mode == "merge" {
-		k.set("Merge", mergeLiteral(s.Merge))
+		k.Set("Merge", section(&s.Merge))
 	}
-	return jen.Qual(implPkg, "Silver").Add(lines(k...))
-}
-
-func mergeLiteral(m declared.Merge) jen.Code {
-	var k keyed
-	k.texts("Keys", m.Keys)
-	k.texts("SequenceBy", m.SequenceBy)
-	k.number("SCDType", m.SCDType)
-	k.text("Deletes", m.Deletes)
-	k.text("Truncates", m.Truncates)
-	k.flag("IgnoreNullUpdates", m.IgnoreNullUpdates)
-	k.texts("TrackHistoryColumns", m.TrackHistoryColumns)
-	return jen.Op("&").Qual(implPkg, "Merge").Add(lines(k...))
+	return jen.Qual(gotext.ImplPkg, "Silver").Add(gotext.Lines(k...))
 }

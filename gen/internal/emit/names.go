@@ -16,9 +16,14 @@ import (
 type names map[string]bool
 
 // claim returns name or, if that is taken or a keyword, name with underscores after it.
-func (n names) claim(name string) string {
+func (n names) claim(name string) string { return n.claimWith(name, "_") }
+
+// claimAlias is claim for the name of an import.
+func (n names) claimAlias(name string) string { return n.claimWith(name, "pkg") }
+
+func (n names) claimWith(name, suffix string) string {
 	for n[name] || token.IsKeyword(name) {
-		name += "_"
+		name += suffix
 	}
 	n[name] = true
 	return name
@@ -57,7 +62,7 @@ func (u *unit) importFunctions(file *jen.File) {
 	for _, function := range u.Functions {
 		if !aliased[function.Package] {
 			aliased[function.Package] = true
-			file.ImportAlias(function.Package, taken.claim(aliasOf(function.Package)))
+			file.ImportAlias(function.Package, taken.claimAlias(aliasOf(function.Package)))
 		}
 	}
 }
@@ -68,8 +73,8 @@ func reservedAliases(words string) names {
 	for _, name := range append(strings.Fields(words), types.Universe.Names()...) {
 		taken[name] = true
 	}
-	for _, name := range importNames {
-		taken[name] = true
+	for _, imported := range imports {
+		taken[path.Base(imported)] = true
 	}
 	return taken
 }

@@ -3,11 +3,11 @@ package emit
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/ir"
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl/column"
@@ -39,26 +39,25 @@ func constraints(f *ir.Field) []constraint {
 		add("max_length", "must have at most "+length(f, *n), jen.Dot("MaxLength").Call(jen.Lit(*n)))
 	}
 	if f.Pattern != "" {
-		add("pattern", "must match "+f.Pattern, jen.Dot("Pattern").Call(regexpLiteral(f.AnchoredPattern())))
+		add("pattern", "must match "+f.Pattern, jen.Dot("Pattern").Call(gotext.Value(f.AnchoredPattern())))
 	}
 	if len(f.Enum) > 0 {
 		var allowed []jen.Code
-		for _, l := range slices.SortedStableFunc(slices.Values(f.Enum), compareLiterals) {
+		for _, l := range slices.SortedStableFunc(slices.Values(f.Enum), ir.Literal.Compare) {
 			allowed = append(allowed, stored(l))
 		}
-		add("enum", "must be one of "+enumText(f.Enum), values(f).Dot("OneOf").Call(wrapped(allowed)...))
+		add("enum", "must be one of "+enumText(f.Enum), values(f).Dot("OneOf").Call(allowed...))
 	}
 	return all
 }
 
 // values selects a column's typed values.
-func values(f *ir.Field) *jen.Statement { return jen.Dot(kinds[f.Leaf().Kind].values).Call() }
-
-func regexpLiteral(pattern string) jen.Code {
-	if strconv.CanBackquote(pattern) {
-		return jen.Id("`" + pattern + "`")
+func values(f *ir.Field) *jen.Statement {
+	storage := gotext.Kinds[f.Leaf().Kind].Storage
+	if storage == column.String {
+		return jen.Dot("Text").Call()
 	}
-	return jen.Lit(pattern)
+	return jen.Dot(gotext.Kinds[storage].Name).Call()
 }
 
 func length(f *ir.Field, n int) string {
@@ -89,11 +88,11 @@ func enumText(enum []ir.Literal) string {
 func (u *unit) rulesLiteral() jen.Code {
 	var items []jen.Code
 	add := func(id, field string, onFail declared.Action, message string) {
-		var k keyed
-		k.text("ID", id)
-		k.text("Field", field)
-		k.set("OnFail", action(onFail))
-		k.text("Message", message)
+		var k gotext.Keyed
+		k.Text("ID", id)
+		k.Text("Field", field)
+		k.Set("OnFail", action(onFail))
+		k.Text("Message", message)
 		items = append(items, jen.Values(k...))
 	}
 	add("record.malformed", "", declared.Quarantine, "")
@@ -117,11 +116,11 @@ func (u *unit) rulesLiteral() jen.Code {
 		if reads := rule.Check.Reads; len(reads) == 1 {
 			field = reads[0].Path
 		}
-		message := "must satisfy " + strings.TrimSpace(rule.Check.SQL)
+		message := "must satisfy " + rule.Check.SQL
 		if rule.Description != "" {
-			message = strings.TrimSpace(rule.Description)
+			message = rule.Description
 		}
 		add(rule.Name, field, rule.OnFail, message)
 	}
-	return jen.Index().Qual(implPkg, "Rule").Add(lines(items...))
+	return jen.Index().Qual(gotext.ImplPkg, "Rule").Add(gotext.Lines(items...))
 }

@@ -12,17 +12,23 @@ import (
 
 // global is a package-level variable that compiled SQL asked for.
 type global struct {
-	name, source string
-	value        jen.Code
+	name, hint, source string
+	value              jen.Code
 }
 
 func (u *unit) global(hint string, value jen.Code) jen.Code {
 	source := fmt.Sprintf("%#v", jen.Var().Id("_").Op("=").Add(value))
 	i := slices.IndexFunc(u.globals, func(g global) bool { return g.source == source })
 	if i < 0 {
+		n := 1
+		for _, g := range u.globals {
+			if g.hint == hint {
+				n++
+			}
+		}
 		i = len(u.globals)
-		// The underscore keeps the name apart from those of a model whose stem continues this one.
-		u.globals = append(u.globals, global{fmt.Sprintf("%s%s_%d", u.stem, hint, i+1), source, value})
+		// No hint ends in another, so no other model's stem can lead to this name.
+		u.globals = append(u.globals, global{fmt.Sprintf("%s%s%d", u.stem, hint, n), hint, source, value})
 	}
 	return jen.Id(u.globals[i].name)
 }

@@ -6,7 +6,9 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
 
@@ -48,5 +50,24 @@ func jsonTag(f *ir.Field) map[string]string {
 		return nil
 	default:
 		return map[string]string{"json": f.Name}
+	}
+}
+
+// hasNil reports whether Go's nil stands for a null of type t, which then needs no record.Null.
+func hasNil(t column.Type) bool { return t.Elem != nil || t.Kind == column.Binary }
+
+// goType is the Go type of a value of type t. Any struct in it is the one named.
+func goType(t column.Type, goStruct string, nullable bool) *jen.Statement {
+	switch {
+	case nullable && !hasNil(t):
+		return jen.Qual(gotext.RecordPkg, "Null").Types(goType(t, goStruct, false))
+	case t.Kind == column.List:
+		return jen.Index().Add(goType(*t.Elem, goStruct, true))
+	case t.Kind == column.Map:
+		return jen.Map(jen.String()).Add(goType(*t.Elem, goStruct, true))
+	case t.Kind == column.Struct:
+		return jen.Id(goStruct)
+	default:
+		return jen.Add(gotext.Kinds[t.Kind].Public)
 	}
 }

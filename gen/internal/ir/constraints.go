@@ -1,7 +1,6 @@
 package ir
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"math"
@@ -27,7 +26,7 @@ func (r *resolver) constraints(f *Field, s *spec.Field) {
 	if r.applies(f, "max", s.Max.Pos, ordered, orderedValues) {
 		f.Max = r.operand(f, "max", s.Max)
 	}
-	if f.Min != nil && f.Max != nil && f.Min.compare(*f.Max) > 0 {
+	if f.Min != nil && f.Max != nil && f.Min.Compare(*f.Max) > 0 {
 		r.Add(s.Min.Pos, "min %s is greater than max %s, so no value could pass", f.Min.Text, f.Max.Text)
 		f.Min, f.Max = nil, nil
 	}
@@ -130,7 +129,7 @@ func (r *resolver) enum(f *Field, s *spec.Field) {
 			complete = false
 		} else if !f.canSpell(text.Value, s) {
 			r.Add(text.Pos, "no value could be %q, since case: %s comes before enum", text.Value, f.Case)
-		} else if i, found := slices.BinarySearchFunc(ascending, *l, Literal.compare); !found {
+		} else if i, found := slices.BinarySearchFunc(ascending, *l, Literal.Compare); !found {
 			ascending, f.Enum = slices.Insert(ascending, i, *l), append(f.Enum, *l)
 		}
 	}
@@ -159,9 +158,9 @@ func (f *Field) brokenBy(l Literal) string {
 		length = len(l.Value.Strings[0])
 	}
 	switch {
-	case f.Min != nil && l.compare(*f.Min) < 0:
+	case f.Min != nil && l.Compare(*f.Min) < 0:
 		return "min"
-	case f.Max != nil && (l.compare(*f.Max) > 0 || l.isNaN()):
+	case f.Max != nil && (l.Compare(*f.Max) > 0 || l.isNaN()):
 		return "max"
 	case f.MinLength != nil && length < *f.MinLength:
 		return "min_length"
@@ -169,45 +168,8 @@ func (f *Field) brokenBy(l Literal) string {
 		return "max_length"
 	case f.Pattern != "" && !regexp.MustCompile(f.AnchoredPattern()).MatchString(l.Value.Strings[0]):
 		return "pattern"
-	case f.Enum != nil && !slices.ContainsFunc(f.Enum, func(allowed Literal) bool { return l.compare(allowed) == 0 }):
+	case f.Enum != nil && !slices.ContainsFunc(f.Enum, func(allowed Literal) bool { return l.Compare(allowed) == 0 }):
 		return "enum"
 	}
 	return ""
-}
-
-func (l Literal) isNaN() bool {
-	v := l.Value
-	return v.Type.Kind == column.Float32 && math.IsNaN(float64(v.Float32s[0])) ||
-		v.Type.Kind == column.Float64 && math.IsNaN(v.Float64s[0])
-}
-
-// compare orders two literals of one type.
-func (l Literal) compare(other Literal) int {
-	a, b := l.Value, other.Value
-	switch a.Type.Kind {
-	case column.Bool:
-		return order(!a.Bools[0] && b.Bools[0], a.Bools[0] && !b.Bools[0])
-	case column.Int8, column.Int16, column.Int32, column.Date:
-		return cmp.Compare(a.Int32s[0], b.Int32s[0])
-	case column.Int64, column.Timestamp, column.TimestampNTZ:
-		return cmp.Compare(a.Int64s[0], b.Int64s[0])
-	case column.Float32:
-		return cmp.Compare(a.Float32s[0], b.Float32s[0])
-	case column.Float64:
-		return cmp.Compare(a.Float64s[0], b.Float64s[0])
-	case column.Decimal:
-		return order(a.Decimals[0].Less(b.Decimals[0]), b.Decimals[0].Less(a.Decimals[0]))
-	default:
-		return cmp.Compare(a.Strings[0], b.Strings[0])
-	}
-}
-
-func order(less, greater bool) int {
-	switch {
-	case less:
-		return -1
-	case greater:
-		return 1
-	}
-	return 0
 }

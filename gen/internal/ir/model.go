@@ -121,29 +121,15 @@ func Walk(fields []*Field) iter.Seq[*Field] {
 }
 
 // Leaf returns the field's type without the lists and maps around it.
-func (f *Field) Leaf() column.Type {
-	t := f.Type
-	for t.Elem != nil {
-		t = *t.Elem
-	}
-	return t
-}
+func (f *Field) Leaf() column.Type { return *leafOf(&f.Type) }
 
 // AnchoredPattern returns Pattern made to match the whole value.
 func (f *Field) AnchoredPattern() string { return `^(?:` + f.Pattern + `)$` }
 
-// Literal is a value written in a model.
-type Literal struct {
-	// Text is the value as written, for messages.
-	Text string
-	// Value has the field's Leaf type and one row, which is not null.
-	Value *column.Vector
-}
-
 // Expr is compiled SQL.
 type Expr struct {
 	*sqlexpr.Expr
-	// SQL is the text as written.
+	// SQL is the text as written, less the white space around it.
 	SQL string
 	// Reads holds the top-level fields that the SQL reads, in the model's order.
 	Reads []*Field

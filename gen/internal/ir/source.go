@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/internal/source/charset/catalog"
 	"github.com/cupel-data/cupel/runtime/impl/declared"
 )
@@ -60,7 +61,7 @@ func (r *resolver) limit(key string, count spec.Count) int {
 func (r *resolver) formatKeys(s *spec.Source) {
 	only := func(key string, at spec.Pos, formats ...string) {
 		if at.IsSet() && s.Format.IsSet() && !slices.Contains(formats, s.Format.Value) {
-			r.Add(at, "%s is for the format %s, and this source is %s", key, spec.Alternatives(formats), s.Format.Value)
+			r.Add(at, "%s is for the format %s, and this source is %s", key, english.Alternatives(formats), s.Format.Value)
 		}
 	}
 	for key, at := range map[string]spec.Pos{
@@ -93,7 +94,7 @@ func (r *resolver) mark(key string, text spec.Text, words ...string) string {
 	oneCharacter := utf8.RuneCountInString(text.Value) == 1 && strings.TrimSpace(text.Value) != ""
 	if text.IsSet() && !oneCharacter && !slices.Contains(words, text.Value) {
 		r.Add(text.Pos, "%s must be %s, not %q", key,
-			spec.Alternatives(append([]string{"one visible character"}, words...)), text.Value)
+			english.Alternatives(append([]string{"one visible character"}, words...)), text.Value)
 		return ""
 	}
 	return text.Value

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/internal/english"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 	"github.com/cupel-data/cupel/runtime/impl/column"
+	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
-
-const maxPrecision = 38
 
 // otherTypeNames are other systems' words for our types.
 var otherTypeNames = map[string]string{
@@ -48,10 +48,10 @@ func parseType(text string, room int) (column.Type, error) {
 	if ours, ok := otherTypeNames[strings.ToLower(word)]; ok {
 		return column.Type{}, fmt.Errorf("unknown type %q: use %s", word, ours)
 	}
-	if suggestion := spec.DidYouMean(word, names); suggestion != "" {
+	if suggestion := nearmiss.DidYouMean(word, names); suggestion != "" {
 		return column.Type{}, fmt.Errorf("unknown type %q%s", word, suggestion)
 	}
-	return column.Type{}, fmt.Errorf("unknown type %q: use %s", text, spec.Alternatives(names))
+	return column.Type{}, fmt.Errorf("unknown type %q: use %s", text, english.Alternatives(names))
 }
 
 func withParameters(kind column.Kind, parameters string, room int) (column.Type, error) {
@@ -92,8 +92,8 @@ func parseDecimal(parameters string) (column.Type, error) {
 	t.Precision, _ = strconv.Atoi(groups[1])
 	t.Scale, _ = strconv.Atoi(groups[2]) // decimal(10) has none
 	switch {
-	case t.Precision < 1 || t.Precision > maxPrecision:
-		return t, fmt.Errorf("a decimal has 1 to %d digits, not %d", maxPrecision, t.Precision)
+	case t.Precision < 1 || t.Precision > scalar.MaxPrecision:
+		return t, fmt.Errorf("a decimal has 1 to %d digits, not %d", scalar.MaxPrecision, t.Precision)
 	case t.Scale > t.Precision:
 		return t, fmt.Errorf("a decimal of %d digits cannot have %d after the point", t.Precision, t.Scale)
 	}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
-	"github.com/cupel-data/cupel/internal/nearmiss"
+	"github.com/cupel-data/cupel/internal/english"
 )
 
 // Pos is a place in a model's file. Lines and columns count from 1, and columns count characters.
@@ -34,7 +32,7 @@ type Diagnostics []Diagnostic
 
 // Add notes a mistake.
 func (d *Diagnostics) Add(at Pos, format string, args ...any) {
-	*d = append(*d, Diagnostic{Pos: at, Message: oneLine(fmt.Sprintf(format, args...))})
+	*d = append(*d, Diagnostic{Pos: at, Message: english.OneLine(fmt.Sprintf(format, args...))})
 }
 
 // Sorted returns the mistakes in reading order. One that aliases repeat is given once.
@@ -56,33 +54,4 @@ func (d Diagnostics) Error() string {
 		lines[i] = diagnostic.Pos.Where() + ": " + diagnostic.Message
 	}
 	return strings.Join(lines, "\n")
-}
-
-// oneLine escapes the control characters that a user's text may bring into a message.
-func oneLine(message string) string {
-	var b strings.Builder
-	for _, r := range message {
-		if unicode.IsControl(r) {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
-}
-
-// Nearest returns the candidate that word is most likely a slip for, or "".
-func Nearest(word string, candidates []string) string { return nearmiss.Nearest(word, candidates) }
-
-// DidYouMean returns the end of a message that suggests the Nearest candidate, or "".
-func DidYouMean(word string, candidates []string) string {
-	return nearmiss.DidYouMean(word, candidates)
-}
-
-// Alternatives joins words as "a, b or c".
-func Alternatives(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
 }

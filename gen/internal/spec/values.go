@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cupel-data/cupel/internal/english"
+	"github.com/cupel-data/cupel/internal/nearmiss"
 )
 
 func (t *Text) decode(mistakes *Diagnostics, name string, n *node) {
@@ -96,7 +99,7 @@ type choice struct {
 func oneOf(text *Text, words ...string) choice { return choice{text: text, words: words} }
 
 func (c choice) decode(mistakes *Diagnostics, name string, n *node) {
-	if !expect(mistakes, name, n, scalarNode, Alternatives(c.words)) {
+	if !expect(mistakes, name, n, scalarNode, english.Alternatives(c.words)) {
 		return
 	}
 	word := n.text.Value
@@ -110,7 +113,7 @@ func (c choice) decode(mistakes *Diagnostics, name string, n *node) {
 	case hinted:
 		mistakes.Add(n.text.Pos, "%s: %s %s", name, word, hint)
 	default:
-		mistakes.Add(n.text.Pos, "%s must be %s, not %q%s", name, Alternatives(c.words), word, DidYouMean(word, c.words))
+		mistakes.Add(n.text.Pos, "%s must be %s, not %q%s", name, english.Alternatives(c.words), word, nearmiss.DidYouMean(word, c.words))
 	}
 }
 

@@ -21,24 +21,11 @@ type (
 	Function = check.Function
 	// Error is a mistake in an expression: a Message, and the Offset in bytes of the token at fault.
 	Error = syntax.Error
+	// Host is what emitted statements need from the code around them.
+	Host = gocode.Host
 )
 
 const defaultNesting = 256
-
-// Host is what emitted statements need from the code around them.
-type Host struct {
-	// Vector names the *column.Vector of Scope.Fields[field]. It should be cheap to evaluate, as should Row and Env.
-	Vector func(field int) jen.Code
-	// Row names the row's index, an int.
-	Row func() jen.Code
-	// Env names the *sqlfn.Env.
-	Env func() jen.Code
-	// Global declares a package-level variable with the given value, and names it. The hint is a word for that name,
-	// such as "Pattern" or "Zone". Variables are never changed, so equal values may share one.
-	Global func(hint string, value jen.Code) jen.Code
-	// Fail returns the statements that report a run-time error. They must evaluate message, a string, exactly once.
-	Fail func(message jen.Code) []jen.Code
-}
 
 // Expr is a checked expression.
 type Expr struct{ checked check.Result }
@@ -62,11 +49,6 @@ func (e *Expr) Type() column.Type { return e.checked.Root.Type.Type }
 // Fields lists the fields that e names, as ascending indexes of Scope.Fields.
 func (e *Expr) Fields() []int { return e.checked.Fields }
 
-// IsConstant reports whether e has the same value for every row of every delivery.
-func (e *Expr) IsConstant() bool {
-	return len(e.Fields()) == 0 && !e.ReadsPseudoColumns() && !e.checked.ReadsClock
-}
-
 // IsPredicate reports whether e is a condition: its type is bool.
 func (e *Expr) IsPredicate() bool { return e.Type().Kind == column.Bool }
 
@@ -78,9 +60,6 @@ func (e *Expr) PseudoColumns() []string { return e.checked.PseudoColumns }
 
 // ReadsPseudoColumns reports whether e reads any pseudo-column.
 func (e *Expr) ReadsPseudoColumns() bool { return len(e.PseudoColumns()) > 0 }
-
-// Nullable reports whether the result can be null, errors aside.
-func (e *Expr) Nullable() bool { return e.checked.Root.Nullable }
 
 // CanFail reports whether evaluating e can end in a run-time error.
 func (e *Expr) CanFail() bool { return e.checked.Root.CanFail }
@@ -96,10 +75,10 @@ func (e *Expr) AssignTo(t column.Type) (*Expr, error) {
 
 // EmitUnless returns statements that evaluate a predicate, and run then if it is FALSE or NULL.
 func (e *Expr) EmitUnless(host Host, then ...jen.Code) []jen.Code {
-	return gocode.Unless(gocode.Host(host), e.checked.Root, then)
+	return gocode.Unless(host, e.checked.Root, then)
 }
 
 // EmitStore returns statements that evaluate e and store the result in dst, a *column.Vector of e's type.
 func (e *Expr) EmitStore(host Host, dst jen.Code) []jen.Code {
-	return gocode.Store(gocode.Host(host), e.checked.Root, dst)
+	return gocode.Store(host, e.checked.Root, dst)
 }

@@ -20,9 +20,11 @@ type Appended struct {
 	Amount record.Null[int64] `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Appended.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Appended.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Appended) FromRawRecord(raw record.RawRecord) error {
 	return appendedPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *Appended) FromRawRecord(raw record.RawRecord) error {
 func (r *Appended) Validate() error {
 	return appendedPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Appended) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &appendedModel, Fields: r.bind}
-}
-
-var appendedPool = impl.Pool{Model: &appendedModel}
 
 // AppendedSchema returns the Arrow schema of the stored fields of [Appended].
 func AppendedSchema() *arrow.Schema { return appendedSchema() }
@@ -50,6 +45,9 @@ var appendedSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// appendedModel is the model as the runtime knows it, with every default filled in.
 var appendedModel = impl.Model{
 	Name:        "appended",
 	Fingerprint: "4bb3d34102ae96be",
@@ -108,15 +106,27 @@ func newAppendedMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *appendedMapper) Parse() {
 	m.month.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *appendedMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *appendedMapper) Check() {}
 
+// appendedPool runs the mapper on one record, so the struct's methods agree with a load.
+var appendedPool = impl.Pool{Model: &appendedModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Appended) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &appendedModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Appended) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Month, bind.Int32)
 	bind.Null(c, &r.Amount, bind.Int64)

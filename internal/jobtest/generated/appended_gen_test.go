@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestAppended holds each sample input to the .golden file beside it, which -update writes.
 func TestAppended(t *testing.T) {
 	modeltest.Run(t, Registry(), "appended", "../models/testdata/appended")
 }

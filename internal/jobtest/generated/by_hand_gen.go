@@ -20,9 +20,11 @@ type ByHand struct {
 	Amount record.Null[int64] `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [ByHand.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [ByHand.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *ByHand) FromRawRecord(raw record.RawRecord) error {
 	return byHandPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *ByHand) FromRawRecord(raw record.RawRecord) error {
 func (r *ByHand) Validate() error {
 	return byHandPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *ByHand) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &byHandModel, Fields: r.bind}
-}
-
-var byHandPool = impl.Pool{Model: &byHandModel}
 
 // ByHandSchema returns the Arrow schema of the stored fields of [ByHand].
 func ByHandSchema() *arrow.Schema { return byHandSchema() }
@@ -50,6 +45,9 @@ var byHandSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// byHandModel is the model as the runtime knows it, with every default filled in.
 var byHandModel = impl.Model{
 	Name:        "by_hand",
 	Fingerprint: "a2379746efbc53df",
@@ -108,15 +106,27 @@ func newByHandMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *byHandMapper) Parse() {
 	m.month.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *byHandMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *byHandMapper) Check() {}
 
+// byHandPool runs the mapper on one record, so the struct's methods agree with a load.
+var byHandPool = impl.Pool{Model: &byHandModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *ByHand) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &byHandModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *ByHand) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Month, bind.Int32)
 	bind.Null(c, &r.Amount, bind.Int64)

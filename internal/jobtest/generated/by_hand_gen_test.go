@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestByHand holds each sample input to the .golden file beside it, which -update writes.
 func TestByHand(t *testing.T) {
 	modeltest.Run(t, Registry(), "by_hand", "../models/testdata/by_hand")
 }

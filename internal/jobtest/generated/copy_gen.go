@@ -45,9 +45,11 @@ type CopyPlace struct {
 	ID   record.Null[int64]  `json:"id"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Copy.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Copy.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Copy) FromRawRecord(raw record.RawRecord) error {
 	return copyPool.Read(raw, r.bind)
 }
@@ -57,13 +59,6 @@ func (r *Copy) FromRawRecord(raw record.RawRecord) error {
 func (r *Copy) Validate() error {
 	return copyPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Copy) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &copyModel, Fields: r.bind}
-}
-
-var copyPool = impl.Pool{Model: &copyModel}
 
 // CopyInputs are the tables that the job copy reads. Each may be ranged over more than once, and gives the
 // same rows. The job's function is:
@@ -103,6 +98,9 @@ var copySchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// copyModel is the model as the runtime knows it, with every default filled in.
 var copyModel = impl.Model{
 	Name:        "copy",
 	Group:       "types",
@@ -129,7 +127,10 @@ var copyModel = impl.Model{
 		{Name: "blob", Type: column.Type{Kind: column.Binary}, From: []string{"blob"}},
 		{Name: "moment", Type: column.Type{Kind: column.Timestamp}, From: []string{"moment"}},
 		{Name: "clock", Type: column.Type{Kind: column.TimestampNTZ}, From: []string{"clock"}},
-		{Name: "numbers", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int64}}, From: []string{"numbers"}},
+		{
+			Name: "numbers", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int64}},
+			From: []string{"numbers"},
+		},
 		{Name: "counts", Type: column.Type{Kind: column.Map, Elem: &column.Type{Kind: column.Int64}}, From: []string{"counts"}},
 		{Name: "place", Type: column.Type{Kind: column.Struct, Members: []column.Member{
 			{Name: "name", Type: column.Type{Kind: column.String}},
@@ -235,6 +236,7 @@ func newCopyMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *copyMapper) Parse() {
 	m.id.Parse()
 	m.code.Parse()
@@ -257,12 +259,23 @@ func (m *copyMapper) Parse() {
 	m.absent.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *copyMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *copyMapper) Check() {
 	m.id.Required()
 }
 
+// copyPool runs the mapper on one record, so the struct's methods agree with a load.
+var copyPool = impl.Pool{Model: &copyModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Copy) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &copyModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Copy) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Code, bind.String)

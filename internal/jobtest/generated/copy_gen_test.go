@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestCopy holds each sample input to the .golden file beside it, which -update writes.
 func TestCopy(t *testing.T) {
 	modeltest.Run(t, Registry(), "copy", "../models/testdata/copy")
 }

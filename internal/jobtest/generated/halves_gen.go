@@ -21,9 +21,11 @@ type Halves struct {
 	Half   record.Decimal      `json:"half"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Halves.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Halves.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Halves) FromRawRecord(raw record.RawRecord) error {
 	return halvesPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *Halves) FromRawRecord(raw record.RawRecord) error {
 func (r *Halves) Validate() error {
 	return halvesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Halves) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &halvesModel, Fields: r.bind}
-}
-
-var halvesPool = impl.Pool{Model: &halvesModel}
 
 // HalvesInputs are the tables that the job halves reads. Each may be ranged over more than once, and gives
 // the same rows. The job's function is:
@@ -59,6 +54,9 @@ var halvesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// halvesModel is the model as the runtime knows it, with every default filled in.
 var halvesModel = impl.Model{
 	Name:        "halves",
 	Group:       "chain",
@@ -111,17 +109,29 @@ func newHalvesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *halvesMapper) Parse() {
 	m.region.Parse()
 	m.half.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *halvesMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *halvesMapper) Check() {
 	m.half.Required()
 }
 
+// halvesPool runs the mapper on one record, so the struct's methods agree with a load.
+var halvesPool = impl.Pool{Model: &halvesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Halves) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &halvesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Halves) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Region, bind.String)
 	bind.Decimal(c, &r.Half)

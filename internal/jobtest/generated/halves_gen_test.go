@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestHalves holds each sample input to the .golden file beside it, which -update writes.
 func TestHalves(t *testing.T) {
 	modeltest.Run(t, Registry(), "halves", "../models/testdata/halves")
 }

@@ -21,9 +21,11 @@ type LongVisits struct {
 	Minutes record.Null[int32]  `json:"minutes"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [LongVisits.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [LongVisits.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *LongVisits) FromRawRecord(raw record.RawRecord) error {
 	return longVisitsPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *LongVisits) FromRawRecord(raw record.RawRecord) error {
 func (r *LongVisits) Validate() error {
 	return longVisitsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *LongVisits) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &longVisitsModel, Fields: r.bind}
-}
-
-var longVisitsPool = impl.Pool{Model: &longVisitsModel}
 
 // LongVisitsSchema returns the Arrow schema of the stored fields of [LongVisits].
 func LongVisitsSchema() *arrow.Schema { return longVisitsSchema() }
@@ -52,6 +47,9 @@ var longVisitsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// longVisitsModel is the model as the runtime knows it, with every default filled in.
 var longVisitsModel = impl.Model{
 	Name:        "long_visits",
 	Group:       "audit",
@@ -101,18 +99,30 @@ func newLongVisitsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *longVisitsMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
 	m.minutes.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *longVisitsMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *longVisitsMapper) Check() {
 	m.id.Required()
 }
 
+// longVisitsPool runs the mapper on one record, so the struct's methods agree with a load.
+var longVisitsPool = impl.Pool{Model: &longVisitsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *LongVisits) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &longVisitsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *LongVisits) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Region, bind.String)

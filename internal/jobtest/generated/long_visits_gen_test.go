@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestLongVisits holds each sample input to the .golden file beside it, which -update writes.
 func TestLongVisits(t *testing.T) {
 	modeltest.Run(t, Registry(), "long_visits", "../models/testdata/long_visits")
 }

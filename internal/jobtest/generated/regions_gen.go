@@ -19,9 +19,11 @@ type Regions struct {
 	Region string `json:"region"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Regions.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Regions.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Regions) FromRawRecord(raw record.RawRecord) error {
 	return regionsPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *Regions) Validate() error {
 	return regionsPool.Validate(r.bind)
 }
 
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Regions) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &regionsModel, Fields: r.bind}
-}
-
-var regionsPool = impl.Pool{Model: &regionsModel}
-
 // RegionsSchema returns the Arrow schema of the stored fields of [Regions].
 func RegionsSchema() *arrow.Schema { return regionsSchema() }
 
@@ -48,6 +43,9 @@ var regionsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// regionsModel is the model as the runtime knows it, with every default filled in.
 var regionsModel = impl.Model{
 	Name:        "regions",
 	Group:       "audit",
@@ -93,16 +91,28 @@ func newRegionsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *regionsMapper) Parse() {
 	m.region.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *regionsMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *regionsMapper) Check() {
 	m.region.Required()
 }
 
+// regionsPool runs the mapper on one record, so the struct's methods agree with a load.
+var regionsPool = impl.Pool{Model: &regionsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Regions) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &regionsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Regions) bind(c *bind.Cursor) {
 	bind.String(c, &r.Region)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestRegions holds each sample input to the .golden file beside it, which -update writes.
 func TestRegions(t *testing.T) {
 	modeltest.Run(t, Registry(), "regions", "../models/testdata/regions")
 }

@@ -21,9 +21,11 @@ type Sales struct {
 	Amount record.Null[int64]  `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Sales.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Sales.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Sales) FromRawRecord(raw record.RawRecord) error {
 	return salesPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *Sales) FromRawRecord(raw record.RawRecord) error {
 func (r *Sales) Validate() error {
 	return salesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Sales) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &salesModel, Fields: r.bind}
-}
-
-var salesPool = impl.Pool{Model: &salesModel}
 
 // SalesSchema returns the Arrow schema of the stored fields of [Sales].
 func SalesSchema() *arrow.Schema { return salesSchema() }
@@ -52,6 +47,9 @@ var salesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// salesModel is the model as the runtime knows it, with every default filled in.
 var salesModel = impl.Model{
 	Name:        "sales",
 	Fingerprint: "e7a10f790400505e",
@@ -99,16 +97,28 @@ func newSalesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *salesMapper) Parse() {
 	m.month.Parse()
 	m.region.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *salesMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *salesMapper) Check() {}
 
+// salesPool runs the mapper on one record, so the struct's methods agree with a load.
+var salesPool = impl.Pool{Model: &salesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Sales) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &salesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Sales) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Month, bind.Int32)
 	bind.Null(c, &r.Region, bind.String)

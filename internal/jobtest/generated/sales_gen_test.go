@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestSales holds each sample input to the .golden file beside it, which -update writes.
 func TestSales(t *testing.T) {
 	modeltest.Run(t, Registry(), "sales", "../models/testdata/sales")
 }

@@ -44,9 +44,11 @@ type ThingsPlace struct {
 	ID   record.Null[int64]  `json:"id"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Things.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Things.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Things) FromRawRecord(raw record.RawRecord) error {
 	return thingsPool.Read(raw, r.bind)
 }
@@ -56,13 +58,6 @@ func (r *Things) FromRawRecord(raw record.RawRecord) error {
 func (r *Things) Validate() error {
 	return thingsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Things) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &thingsModel, Fields: r.bind}
-}
-
-var thingsPool = impl.Pool{Model: &thingsModel}
 
 // ThingsSchema returns the Arrow schema of the stored fields of [Things].
 func ThingsSchema() *arrow.Schema { return thingsSchema() }
@@ -94,6 +89,9 @@ var thingsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// thingsModel is the model as the runtime knows it, with every default filled in.
 var thingsModel = impl.Model{
 	Name:        "things",
 	Group:       "types",
@@ -121,7 +119,10 @@ var thingsModel = impl.Model{
 		{Name: "blob", Type: column.Type{Kind: column.Binary}, From: []string{"blob"}},
 		{Name: "moment", Type: column.Type{Kind: column.Timestamp}, From: []string{"moment"}},
 		{Name: "clock", Type: column.Type{Kind: column.TimestampNTZ}, From: []string{"clock"}},
-		{Name: "numbers", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int64}}, From: []string{"numbers"}},
+		{
+			Name: "numbers", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int64}},
+			From: []string{"numbers"},
+		},
 		{Name: "counts", Type: column.Type{Kind: column.Map, Elem: &column.Type{Kind: column.Int64}}, From: []string{"counts"}},
 		{Name: "place", Type: column.Type{Kind: column.Struct, Members: []column.Member{
 			{Name: "name", Type: column.Type{Kind: column.String}},
@@ -215,6 +216,7 @@ func newThingsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *thingsMapper) Parse() {
 	m.id.Parse()
 	m.code.Parse()
@@ -237,12 +239,23 @@ func (m *thingsMapper) Parse() {
 	m.absent.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *thingsMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *thingsMapper) Check() {
 	m.id.Required()
 }
 
+// thingsPool runs the mapper on one record, so the struct's methods agree with a load.
+var thingsPool = impl.Pool{Model: &thingsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Things) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &thingsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Things) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Code, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestThings holds each sample input to the .golden file beside it, which -update writes.
 func TestThings(t *testing.T) {
 	modeltest.Run(t, Registry(), "things", "../models/testdata/things")
 }

@@ -20,9 +20,11 @@ type Totals struct {
 	Total  record.Null[int64]  `json:"total"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Totals.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Totals.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Totals) FromRawRecord(raw record.RawRecord) error {
 	return totalsPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *Totals) FromRawRecord(raw record.RawRecord) error {
 func (r *Totals) Validate() error {
 	return totalsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Totals) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &totalsModel, Fields: r.bind}
-}
-
-var totalsPool = impl.Pool{Model: &totalsModel}
 
 // TotalsSchema returns the Arrow schema of the stored fields of [Totals].
 func TotalsSchema() *arrow.Schema { return totalsSchema() }
@@ -50,6 +45,9 @@ var totalsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// totalsModel is the model as the runtime knows it, with every default filled in.
 var totalsModel = impl.Model{
 	Name:        "totals",
 	Group:       "chain",
@@ -109,17 +107,29 @@ func newTotalsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *totalsMapper) Parse() {
 	m.region.Parse()
 	m.total.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *totalsMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *totalsMapper) Check() {
 	m.total.Int64().Min(0)
 }
 
+// totalsPool runs the mapper on one record, so the struct's methods agree with a load.
+var totalsPool = impl.Pool{Model: &totalsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Totals) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &totalsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Totals) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Region, bind.String)
 	bind.Null(c, &r.Total, bind.Int64)

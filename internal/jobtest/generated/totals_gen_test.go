@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestTotals holds each sample input to the .golden file beside it, which -update writes.
 func TestTotals(t *testing.T) {
 	modeltest.Run(t, Registry(), "totals", "../models/testdata/totals")
 }

@@ -24,9 +24,11 @@ type Visits struct {
 	Checked bool                     `json:"-"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Visits.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Visits.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Visits) FromRawRecord(raw record.RawRecord) error {
 	return visitsPool.Read(raw, r.bind)
 }
@@ -36,13 +38,6 @@ func (r *Visits) FromRawRecord(raw record.RawRecord) error {
 func (r *Visits) Validate() error {
 	return visitsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Visits) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &visitsModel, Fields: r.bind}
-}
-
-var visitsPool = impl.Pool{Model: &visitsModel}
 
 // VisitsSchema returns the Arrow schema of the stored fields of [Visits].
 func VisitsSchema() *arrow.Schema { return visitsSchema() }
@@ -56,6 +51,9 @@ var visitsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// visitsModel is the model as the runtime knows it, with every default filled in.
 var visitsModel = impl.Model{
 	Name:        "visits",
 	Group:       "audit",
@@ -123,6 +121,7 @@ func newVisitsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *visitsMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
@@ -131,8 +130,10 @@ func (m *visitsMapper) Parse() {
 	m.checked.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *visitsMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *visitsMapper) Check() {
 	m.where1()
 	m.id.Required()
@@ -142,7 +143,9 @@ func (m *visitsMapper) Check() {
 	m.checkWasChecked()
 }
 
-// where1 keeps the rows for which checked
+// where1 keeps the rows for which
+//
+//	checked
 func (m *visitsMapper) where1() {
 	checkedCol := m.checked.Vector
 	filter := m.batch.Where(m.checked)
@@ -156,7 +159,9 @@ func (m *visitsMapper) where1() {
 	}
 }
 
-// checkBrief asks that minutes < 60
+// checkBrief requires that
+//
+//	minutes < 60
 func (m *visitsMapper) checkBrief() {
 	minutesCol := m.minutes.Vector
 	rule := m.batch.Rule("brief", m.minutes)
@@ -170,7 +175,9 @@ func (m *visitsMapper) checkBrief() {
 	}
 }
 
-// checkWasChecked asks that checked
+// checkWasChecked requires that
+//
+//	checked
 func (m *visitsMapper) checkWasChecked() {
 	checkedCol := m.checked.Vector
 	rule := m.batch.Rule("was_checked", m.checked)
@@ -184,6 +191,15 @@ func (m *visitsMapper) checkWasChecked() {
 	}
 }
 
+// visitsPool runs the mapper on one record, so the struct's methods agree with a load.
+var visitsPool = impl.Pool{Model: &visitsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Visits) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &visitsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Visits) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Region, bind.String)

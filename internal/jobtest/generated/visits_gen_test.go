@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestVisits holds each sample input to the .golden file beside it, which -update writes.
 func TestVisits(t *testing.T) {
 	modeltest.Run(t, Registry(), "visits", "../models/testdata/visits")
 }

@@ -20,9 +20,11 @@ type Windowed struct {
 	Amount record.Null[int64] `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Windowed.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Windowed.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Windowed) FromRawRecord(raw record.RawRecord) error {
 	return windowedPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *Windowed) FromRawRecord(raw record.RawRecord) error {
 func (r *Windowed) Validate() error {
 	return windowedPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Windowed) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &windowedModel, Fields: r.bind}
-}
-
-var windowedPool = impl.Pool{Model: &windowedModel}
 
 // WindowedSchema returns the Arrow schema of the stored fields of [Windowed].
 func WindowedSchema() *arrow.Schema { return windowedSchema() }
@@ -50,6 +45,9 @@ var windowedSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// windowedModel is the model as the runtime knows it, with every default filled in.
 var windowedModel = impl.Model{
 	Name:        "windowed",
 	Fingerprint: "bcb7c471172e2f0e",
@@ -109,15 +107,27 @@ func newWindowedMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *windowedMapper) Parse() {
 	m.month.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *windowedMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *windowedMapper) Check() {}
 
+// windowedPool runs the mapper on one record, so the struct's methods agree with a load.
+var windowedPool = impl.Pool{Model: &windowedModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Windowed) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &windowedModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Windowed) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Month, bind.Int32)
 	bind.Null(c, &r.Amount, bind.Int64)

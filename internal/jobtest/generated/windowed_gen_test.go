@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestWindowed holds each sample input to the .golden file beside it, which -update writes.
 func TestWindowed(t *testing.T) {
 	modeltest.Run(t, Registry(), "windowed", "../models/testdata/windowed")
 }

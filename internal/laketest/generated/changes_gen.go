@@ -32,9 +32,11 @@ type Changes struct {
 	MergeTruncate record.Null[bool] `json:"-"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Changes.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Changes.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Changes) FromRawRecord(raw record.RawRecord) error {
 	return changesPool.Read(raw, r.bind)
 }
@@ -44,13 +46,6 @@ func (r *Changes) FromRawRecord(raw record.RawRecord) error {
 func (r *Changes) Validate() error {
 	return changesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Changes) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &changesModel, Fields: r.bind}
-}
-
-var changesPool = impl.Pool{Model: &changesModel}
 
 // ChangesSchema returns the Arrow schema of the stored fields of [Changes].
 func ChangesSchema() *arrow.Schema { return changesSchema() }
@@ -67,6 +62,9 @@ var changesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// changesModel is the model as the runtime knows it, with every default filled in.
 var changesModel = impl.Model{
 	Name:        "changes",
 	Description: "Change events. Tests give it every other way of merging.",
@@ -83,7 +81,10 @@ var changesModel = impl.Model{
 		{Name: "site", Type: column.Type{Kind: column.String}, From: []string{"site"}},
 		{Name: "region", Type: column.Type{Kind: column.String}, From: []string{"region"}},
 		{Name: "amount", Type: column.Type{Kind: column.Int64}, From: []string{"amount"}},
-		{Name: "tags", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.String}}, From: []string{"tags"}, Split: "|"},
+		{
+			Name: "tags", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.String}}, From: []string{"tags"},
+			Split: "|",
+		},
 		{Name: "op", Type: column.Type{Kind: column.String}, From: []string{"op"}, Omit: true},
 		{Name: "seq", Type: column.Type{Kind: column.Int64}, From: []string{"seq"}, Required: true},
 		{Name: "step", Type: column.Type{Kind: column.String}, From: []string{"step"}},
@@ -159,6 +160,7 @@ func newChangesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *changesMapper) Parse() {
 	m.id.Parse()
 	m.site.Parse()
@@ -170,18 +172,22 @@ func (m *changesMapper) Parse() {
 	m.step.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *changesMapper) Derive() {
 	m.deriveMergeDelete()
 	m.deriveMergeTruncate()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *changesMapper) Check() {
 	m.id.Required()
 	m.amount.Int64().Min(0)
 	m.seq.Required()
 }
 
-// deriveMergeDelete stores op = 'delete'
+// deriveMergeDelete stores the value of
+//
+//	op = 'delete'
 func (m *changesMapper) deriveMergeDelete() {
 	mergeDeleteCol := m.mergeDelete.Vector
 	opCol := m.op.Vector
@@ -196,7 +202,9 @@ func (m *changesMapper) deriveMergeDelete() {
 	}
 }
 
-// deriveMergeTruncate stores op = 'truncate'
+// deriveMergeTruncate stores the value of
+//
+//	op = 'truncate'
 func (m *changesMapper) deriveMergeTruncate() {
 	mergeTruncateCol := m.mergeTruncate.Vector
 	opCol := m.op.Vector
@@ -211,6 +219,15 @@ func (m *changesMapper) deriveMergeTruncate() {
 	}
 }
 
+// changesPool runs the mapper on one record, so the struct's methods agree with a load.
+var changesPool = impl.Pool{Model: &changesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Changes) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &changesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Changes) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Site, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestChanges holds each sample input to the .golden file beside it, which -update writes.
 func TestChanges(t *testing.T) {
 	modeltest.Run(t, Registry(), "changes", "../models/testdata/changes")
 }

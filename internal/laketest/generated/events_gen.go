@@ -22,9 +22,11 @@ type Events struct {
 	Position record.Null[int64]  `json:"position"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Events.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Events.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Events) FromRawRecord(raw record.RawRecord) error {
 	return eventsPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *Events) FromRawRecord(raw record.RawRecord) error {
 func (r *Events) Validate() error {
 	return eventsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Events) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &eventsModel, Fields: r.bind}
-}
-
-var eventsPool = impl.Pool{Model: &eventsModel}
 
 // EventsSchema returns the Arrow schema of the stored fields of [Events].
 func EventsSchema() *arrow.Schema { return eventsSchema() }
@@ -54,6 +49,9 @@ var eventsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// eventsModel is the model as the runtime knows it, with every default filled in.
 var eventsModel = impl.Model{
 	Name:        "events",
 	Fingerprint: "49fe7e084865845d",
@@ -108,21 +106,26 @@ func newEventsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *eventsMapper) Parse() {
 	m.id.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *eventsMapper) Derive() {
 	m.deriveSite()
 	m.deriveFile()
 	m.derivePosition()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *eventsMapper) Check() {
 	m.id.Required()
 }
 
-// deriveSite stores _path.site
+// deriveSite stores the value of
+//
+//	_path.site
 func (m *eventsMapper) deriveSite() {
 	env := m.batch.Env
 	siteCol := m.site.Vector
@@ -135,7 +138,9 @@ func (m *eventsMapper) deriveSite() {
 	m.site.Spread()
 }
 
-// deriveFile stores _metadata.file_name
+// deriveFile stores the value of
+//
+//	_metadata.file_name
 func (m *eventsMapper) deriveFile() {
 	env := m.batch.Env
 	fileCol := m.file.Vector
@@ -145,7 +150,9 @@ func (m *eventsMapper) deriveFile() {
 	m.file.Spread()
 }
 
-// derivePosition stores _row
+// derivePosition stores the value of
+//
+//	_row
 func (m *eventsMapper) derivePosition() {
 	env := m.batch.Env
 	positionCol := m.position.Vector
@@ -158,6 +165,15 @@ func (m *eventsMapper) derivePosition() {
 	}
 }
 
+// eventsPool runs the mapper on one record, so the struct's methods agree with a load.
+var eventsPool = impl.Pool{Model: &eventsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Events) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &eventsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Events) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Site, bind.String)

@@ -24,9 +24,11 @@ type NotedOrders struct {
 	Note   record.Null[string] `json:"note"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [NotedOrders.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [NotedOrders.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *NotedOrders) FromRawRecord(raw record.RawRecord) error {
 	return notedOrdersPool.Read(raw, r.bind)
 }
@@ -36,13 +38,6 @@ func (r *NotedOrders) FromRawRecord(raw record.RawRecord) error {
 func (r *NotedOrders) Validate() error {
 	return notedOrdersPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *NotedOrders) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &notedOrdersModel, Fields: r.bind}
-}
-
-var notedOrdersPool = impl.Pool{Model: &notedOrdersModel}
 
 // NotedOrdersSchema returns the Arrow schema of the stored fields of [NotedOrders].
 func NotedOrdersSchema() *arrow.Schema { return notedOrdersSchema() }
@@ -56,6 +51,9 @@ var notedOrdersSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// notedOrdersModel is the model as the runtime knows it, with every default filled in.
 var notedOrdersModel = impl.Model{
 	Name:        "noted_orders",
 	Description: "Orders with one more nullable column.",
@@ -109,6 +107,7 @@ func newNotedOrdersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *notedOrdersMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
@@ -116,12 +115,23 @@ func (m *notedOrdersMapper) Parse() {
 	m.note.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *notedOrdersMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *notedOrdersMapper) Check() {
 	m.id.Required()
 }
 
+// notedOrdersPool runs the mapper on one record, so the struct's methods agree with a load.
+var notedOrdersPool = impl.Pool{Model: &notedOrdersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *NotedOrders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &notedOrdersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *NotedOrders) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Region, bind.String)

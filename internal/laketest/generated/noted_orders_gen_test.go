@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestNotedOrders holds each sample input to the .golden file beside it, which -update writes.
 func TestNotedOrders(t *testing.T) {
 	modeltest.Run(t, Registry(), "noted_orders", "../models/testdata/noted_orders")
 }

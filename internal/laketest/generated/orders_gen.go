@@ -21,9 +21,11 @@ type Orders struct {
 	Amount record.Null[int64]  `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Orders.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Orders.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Orders) FromRawRecord(raw record.RawRecord) error {
 	return ordersPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *Orders) FromRawRecord(raw record.RawRecord) error {
 func (r *Orders) Validate() error {
 	return ordersPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Orders) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &ordersModel, Fields: r.bind}
-}
-
-var ordersPool = impl.Pool{Model: &ordersModel}
 
 // OrdersSchema returns the Arrow schema of the stored fields of [Orders].
 func OrdersSchema() *arrow.Schema { return ordersSchema() }
@@ -52,6 +47,9 @@ var ordersSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// ordersModel is the model as the runtime knows it, with every default filled in.
 var ordersModel = impl.Model{
 	Name:        "orders",
 	Group:       "sales",
@@ -105,14 +103,17 @@ func newOrdersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *ordersMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *ordersMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *ordersMapper) Check() {
 	m.id.Required()
 	m.amount.Int64().Min(0)
@@ -120,7 +121,9 @@ func (m *ordersMapper) Check() {
 	m.checkModest()
 }
 
-// checkNotCursed asks that amount IS NULL OR amount <> 666
+// checkNotCursed requires that
+//
+//	amount IS NULL OR amount <> 666
 func (m *ordersMapper) checkNotCursed() {
 	amountCol := m.amount.Vector
 	rule := m.batch.Rule("not_cursed", m.amount)
@@ -134,7 +137,9 @@ func (m *ordersMapper) checkNotCursed() {
 	}
 }
 
-// checkModest asks that amount IS NULL OR amount < 5000
+// checkModest requires that
+//
+//	amount IS NULL OR amount < 5000
 func (m *ordersMapper) checkModest() {
 	amountCol := m.amount.Vector
 	rule := m.batch.Rule("modest", m.amount)
@@ -148,6 +153,15 @@ func (m *ordersMapper) checkModest() {
 	}
 }
 
+// ordersPool runs the mapper on one record, so the struct's methods agree with a load.
+var ordersPool = impl.Pool{Model: &ordersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Orders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &ordersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Orders) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Region, bind.String)

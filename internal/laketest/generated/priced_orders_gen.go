@@ -23,9 +23,11 @@ type PricedOrders struct {
 	Amount record.Null[record.Decimal] `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [PricedOrders.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [PricedOrders.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *PricedOrders) FromRawRecord(raw record.RawRecord) error {
 	return pricedOrdersPool.Read(raw, r.bind)
 }
@@ -35,13 +37,6 @@ func (r *PricedOrders) FromRawRecord(raw record.RawRecord) error {
 func (r *PricedOrders) Validate() error {
 	return pricedOrdersPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *PricedOrders) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &pricedOrdersModel, Fields: r.bind}
-}
-
-var pricedOrdersPool = impl.Pool{Model: &pricedOrdersModel}
 
 // PricedOrdersSchema returns the Arrow schema of the stored fields of [PricedOrders].
 func PricedOrdersSchema() *arrow.Schema { return pricedOrdersSchema() }
@@ -54,6 +49,9 @@ var pricedOrdersSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// pricedOrdersModel is the model as the runtime knows it, with every default filled in.
 var pricedOrdersModel = impl.Model{
 	Name:        "priced_orders",
 	Description: "Orders that the table of orders must refuse, when a test points them at it.",
@@ -103,18 +101,30 @@ func newPricedOrdersMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *pricedOrdersMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *pricedOrdersMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *pricedOrdersMapper) Check() {
 	m.id.Required()
 }
 
+// pricedOrdersPool runs the mapper on one record, so the struct's methods agree with a load.
+var pricedOrdersPool = impl.Pool{Model: &pricedOrdersModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *PricedOrders) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &pricedOrdersModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *PricedOrders) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Region, bind.String)

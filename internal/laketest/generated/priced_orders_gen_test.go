@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestPricedOrders holds each sample input to the .golden file beside it, which -update writes.
 func TestPricedOrders(t *testing.T) {
 	modeltest.Run(t, Registry(), "priced_orders", "../models/testdata/priced_orders")
 }

@@ -23,9 +23,11 @@ type Refunds struct {
 	Amount record.Null[int64]  `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Refunds.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Refunds.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Refunds) FromRawRecord(raw record.RawRecord) error {
 	return refundsPool.Read(raw, r.bind)
 }
@@ -35,13 +37,6 @@ func (r *Refunds) FromRawRecord(raw record.RawRecord) error {
 func (r *Refunds) Validate() error {
 	return refundsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Refunds) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &refundsModel, Fields: r.bind}
-}
-
-var refundsPool = impl.Pool{Model: &refundsModel}
 
 // RefundsSchema returns the Arrow schema of the stored fields of [Refunds].
 func RefundsSchema() *arrow.Schema { return refundsSchema() }
@@ -54,6 +49,9 @@ var refundsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// refundsModel is the model as the runtime knows it, with every default filled in.
 var refundsModel = impl.Model{
 	Name:        "refunds",
 	Description: "Orders whose amounts may be negative. Tests also use it as the mended form of that model.",
@@ -104,18 +102,30 @@ func newRefundsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *refundsMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *refundsMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *refundsMapper) Check() {
 	m.id.Required()
 }
 
+// refundsPool runs the mapper on one record, so the struct's methods agree with a load.
+var refundsPool = impl.Pool{Model: &refundsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Refunds) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &refundsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Refunds) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Region, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestRefunds holds each sample input to the .golden file beside it, which -update writes.
 func TestRefunds(t *testing.T) {
 	modeltest.Run(t, Registry(), "refunds", "../models/testdata/refunds")
 }

@@ -28,9 +28,11 @@ type Actions struct {
 	Patched  record.Null[int32]  `json:"patched"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Actions.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Actions.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Actions) FromRawRecord(raw record.RawRecord) error {
 	return actionsPool.Read(raw, r.bind)
 }
@@ -40,13 +42,6 @@ func (r *Actions) FromRawRecord(raw record.RawRecord) error {
 func (r *Actions) Validate() error {
 	return actionsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Actions) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &actionsModel, Fields: r.bind}
-}
-
-var actionsPool = impl.Pool{Model: &actionsModel}
 
 // ActionsSchema returns the Arrow schema of the stored fields of [Actions].
 func ActionsSchema() *arrow.Schema { return actionsSchema() }
@@ -65,6 +60,9 @@ var actionsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// actionsModel is the model as the runtime knows it, with every default filled in.
 var actionsModel = impl.Model{
 	Name:        "actions",
 	Fingerprint: "c93e8dc3ef363dd4",
@@ -154,6 +152,7 @@ func newActionsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *actionsMapper) Parse() {
 	m.id.Parse()
 	m.nulled.Parse()
@@ -166,12 +165,14 @@ func (m *actionsMapper) Parse() {
 	m.keep.Text().Default("yes")
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *actionsMapper) Derive() {
 	m.deriveDoubled()
 	m.deriveChained()
 	m.derivePatched()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *actionsMapper) Check() {
 	m.where1()
 	m.where2()
@@ -191,7 +192,9 @@ func (m *actionsMapper) Check() {
 	m.checkDivides()
 }
 
-// deriveDoubled stores coalesce(rejected, 0) * 2
+// deriveDoubled stores the value of
+//
+//	coalesce(rejected, 0) * 2
 func (m *actionsMapper) deriveDoubled() {
 	env := m.batch.Env
 	doubledCol := m.doubled.Vector
@@ -215,7 +218,9 @@ func (m *actionsMapper) deriveDoubled() {
 	}
 }
 
-// deriveChained stores doubled + 1
+// deriveChained stores the value of
+//
+//	doubled + 1
 func (m *actionsMapper) deriveChained() {
 	env := m.batch.Env
 	chainedCol := m.chained.Vector
@@ -235,7 +240,9 @@ func (m *actionsMapper) deriveChained() {
 	}
 }
 
-// derivePatched stores coalesce(nulled, -1)
+// derivePatched stores the value of
+//
+//	coalesce(nulled, -1)
 func (m *actionsMapper) derivePatched() {
 	patchedCol := m.patched.Vector
 	nulledCol := m.nulled.Vector
@@ -254,7 +261,9 @@ func (m *actionsMapper) derivePatched() {
 	}
 }
 
-// where1 keeps the rows for which keep <> 'no'
+// where1 keeps the rows for which
+//
+//	keep <> 'no'
 func (m *actionsMapper) where1() {
 	keepCol := m.keep.Vector
 	filter := m.batch.Where(m.keep)
@@ -268,7 +277,9 @@ func (m *actionsMapper) where1() {
 	}
 }
 
-// where2 keeps the rows for which id IS NULL OR 10 div id <> 10
+// where2 keeps the rows for which
+//
+//	id IS NULL OR 10 div id <> 10
 func (m *actionsMapper) where2() {
 	env := m.batch.Env
 	idCol := m.id.Vector
@@ -286,7 +297,9 @@ func (m *actionsMapper) where2() {
 	}
 }
 
-// checkNotTwo asks that NOT (dropped <=> 2)
+// checkNotTwo requires that
+//
+//	NOT (dropped <=> 2)
 func (m *actionsMapper) checkNotTwo() {
 	droppedCol := m.dropped.Vector
 	rule := m.batch.Rule("not_two", m.dropped)
@@ -294,19 +307,15 @@ func (m *actionsMapper) checkNotTwo() {
 		if skip {
 			continue
 		}
-		var v1 bool
-		if droppedCol.Valid[row] {
-			v1 = droppedCol.Int32s[row] == 2
-		} else {
-			v1 = false
-		}
-		if v1 {
+		if droppedCol.Valid[row] && droppedCol.Int32s[row] == 2 {
 			rule.Unmet(row)
 		}
 	}
 }
 
-// checkNotThree asks that NOT (rejected <=> 3)
+// checkNotThree requires that
+//
+//	NOT (rejected <=> 3)
 func (m *actionsMapper) checkNotThree() {
 	rejectedCol := m.rejected.Vector
 	rule := m.batch.Rule("not_three", m.rejected)
@@ -314,19 +323,15 @@ func (m *actionsMapper) checkNotThree() {
 		if skip {
 			continue
 		}
-		var v1 bool
-		if rejectedCol.Valid[row] {
-			v1 = rejectedCol.Int32s[row] == 3
-		} else {
-			v1 = false
-		}
-		if v1 {
+		if rejectedCol.Valid[row] && rejectedCol.Int32s[row] == 3 {
 			rule.Unmet(row)
 		}
 	}
 }
 
-// checkNotFour asks that NOT (fatal <=> 4)
+// checkNotFour requires that
+//
+//	NOT (fatal <=> 4)
 func (m *actionsMapper) checkNotFour() {
 	fatalCol := m.fatal.Vector
 	rule := m.batch.Rule("not_four", m.fatal)
@@ -334,19 +339,15 @@ func (m *actionsMapper) checkNotFour() {
 		if skip {
 			continue
 		}
-		var v1 bool
-		if fatalCol.Valid[row] {
-			v1 = fatalCol.Int32s[row] == 4
-		} else {
-			v1 = false
-		}
-		if v1 {
+		if fatalCol.Valid[row] && fatalCol.Int32s[row] == 4 {
 			rule.Unmet(row)
 		}
 	}
 }
 
-// checkKnown asks that nulled IS NOT NULL OR id < 100
+// checkKnown requires that
+//
+//	nulled IS NOT NULL OR id < 100
 func (m *actionsMapper) checkKnown() {
 	nulledCol := m.nulled.Vector
 	idCol := m.id.Vector
@@ -361,7 +362,9 @@ func (m *actionsMapper) checkKnown() {
 	}
 }
 
-// checkDivides asks that 12 % warned = 0 OR warned = 5
+// checkDivides requires that
+//
+//	12 % warned = 0 OR warned = 5
 func (m *actionsMapper) checkDivides() {
 	env := m.batch.Env
 	warnedCol := m.warned.Vector
@@ -370,7 +373,8 @@ func (m *actionsMapper) checkDivides() {
 		if skip {
 			continue
 		}
-		v1 := (warnedCol.Valid[row] && int32(env.Remainder(12, int64(warnedCol.Int32s[row]))) == 0) || (warnedCol.Valid[row] && warnedCol.Int32s[row] == 5)
+		v1 := (warnedCol.Valid[row] && int32(env.Remainder(12, int64(warnedCol.Int32s[row]))) == 0) ||
+			(warnedCol.Valid[row] && warnedCol.Int32s[row] == 5)
 		if env.Failed() {
 			rule.Fail(row, env.TakeError())
 		} else if !v1 {
@@ -379,6 +383,15 @@ func (m *actionsMapper) checkDivides() {
 	}
 }
 
+// actionsPool runs the mapper on one record, so the struct's methods agree with a load.
+var actionsPool = impl.Pool{Model: &actionsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Actions) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &actionsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Actions) bind(c *bind.Cursor) {
 	bind.Int32(c, &r.ID)
 	bind.Null(c, &r.Nulled, bind.Int32)

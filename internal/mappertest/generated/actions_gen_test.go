@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestActions holds each sample input to the .golden file beside it, which -update writes.
 func TestActions(t *testing.T) {
 	modeltest.Run(t, Registry(), "actions", "../models/testdata/actions")
 }

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	rule_ "github.com/cupel-data/cupel/internal/mappertest/rule"
+	rulepkg "github.com/cupel-data/cupel/internal/mappertest/rule"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/bind"
 	"github.com/cupel-data/cupel/runtime/impl/column"
@@ -29,9 +29,11 @@ type Derived struct {
 	Extra    record.Null[string]   `json:"extra"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Derived.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Derived.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Derived) FromRawRecord(raw record.RawRecord) error {
 	return derivedPool.Read(raw, r.bind)
 }
@@ -41,13 +43,6 @@ func (r *Derived) FromRawRecord(raw record.RawRecord) error {
 func (r *Derived) Validate() error {
 	return derivedPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Derived) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &derivedModel, Fields: r.bind}
-}
-
-var derivedPool = impl.Pool{Model: &derivedModel}
 
 // DerivedSchema returns the Arrow schema of the stored fields of [Derived].
 func DerivedSchema() *arrow.Schema { return derivedSchema() }
@@ -65,6 +60,9 @@ var derivedSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// derivedModel is the model as the runtime knows it, with every default filled in.
 var derivedModel = impl.Model{
 	Name:        "derived",
 	Fingerprint: "4c175ae223a912cd",
@@ -134,10 +132,12 @@ func newDerivedMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *derivedMapper) Parse() {
 	m.word.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *derivedMapper) Derive() {
 	m.deriveLoud()
 	m.deriveNumber()
@@ -148,12 +148,15 @@ func (m *derivedMapper) Derive() {
 	m.deriveExtra()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *derivedMapper) Check() {
 	m.loud.MaxLength(5)
 	m.checkAtHome()
 }
 
-// deriveLoud stores shout(word)
+// deriveLoud stores the value of
+//
+//	shout(word)
 func (m *derivedMapper) deriveLoud() {
 	env := m.batch.Env
 	loudCol := m.loud.Vector
@@ -165,7 +168,7 @@ func (m *derivedMapper) deriveLoud() {
 		loudCol.Valid[row] = wordCol.Valid[row]
 		if wordCol.Valid[row] {
 			loudCol.Strings[row] = env.AcceptString(sqlfn.Call(env, "shout", func() (string, error) {
-				return rule_.Shout(strings.Clone(wordCol.Strings[row]))
+				return rulepkg.Shout(strings.Clone(wordCol.Strings[row]))
 			}))
 		}
 		if env.Failed() {
@@ -175,7 +178,9 @@ func (m *derivedMapper) deriveLoud() {
 	}
 }
 
-// deriveNumber stores cast(word AS int)
+// deriveNumber stores the value of
+//
+//	cast(word AS int)
 func (m *derivedMapper) deriveNumber() {
 	env := m.batch.Env
 	numberCol := m.number.Vector
@@ -195,7 +200,9 @@ func (m *derivedMapper) deriveNumber() {
 	}
 }
 
-// deriveOrigin stores concat(_path.region, ':', _metadata.file_name)
+// deriveOrigin stores the value of
+//
+//	concat(_path.region, ':', _metadata.file_name)
 func (m *derivedMapper) deriveOrigin() {
 	env := m.batch.Env
 	originCol := m.origin.Vector
@@ -208,7 +215,9 @@ func (m *derivedMapper) deriveOrigin() {
 	m.origin.Spread()
 }
 
-// deriveZone stores cast(_path.region AS int)
+// deriveZone stores the value of
+//
+//	cast(_path.region AS int)
 func (m *derivedMapper) deriveZone() {
 	env := m.batch.Env
 	zoneCol := m.zone.Vector
@@ -225,7 +234,9 @@ func (m *derivedMapper) deriveZone() {
 	m.zone.Spread()
 }
 
-// deriveLetters stores split('a,b', ',')
+// deriveLetters stores the value of
+//
+//	split('a,b', ',')
 func (m *derivedMapper) deriveLetters() {
 	env := m.batch.Env
 	lettersCol := m.letters.Vector
@@ -235,7 +246,9 @@ func (m *derivedMapper) deriveLetters() {
 	m.letters.Spread()
 }
 
-// derivePosition stores _row
+// derivePosition stores the value of
+//
+//	_row
 func (m *derivedMapper) derivePosition() {
 	env := m.batch.Env
 	positionCol := m.position.Vector
@@ -248,7 +261,9 @@ func (m *derivedMapper) derivePosition() {
 	}
 }
 
-// deriveExtra stores _rescued_data
+// deriveExtra stores the value of
+//
+//	_rescued_data
 func (m *derivedMapper) deriveExtra() {
 	env := m.batch.Env
 	extraCol := m.extra.Vector
@@ -264,7 +279,9 @@ func (m *derivedMapper) deriveExtra() {
 	}
 }
 
-// checkAtHome asks that word IS NULL OR word <> _path.region
+// checkAtHome requires that
+//
+//	word IS NULL OR word <> _path.region
 func (m *derivedMapper) checkAtHome() {
 	env := m.batch.Env
 	wordCol := m.word.Vector
@@ -273,17 +290,26 @@ func (m *derivedMapper) checkAtHome() {
 		if skip {
 			continue
 		}
-		v2 := !wordCol.Valid[row]
-		if !v2 {
-			v1, ok1 := env.Capture("region")
-			v2 = ok1 && wordCol.Strings[row] != v1
+		v1 := !wordCol.Valid[row]
+		if !v1 {
+			v2, ok1 := env.Capture("region")
+			v1 = ok1 && wordCol.Strings[row] != v2
 		}
-		if !v2 {
+		if !v1 {
 			rule.Unmet(row)
 		}
 	}
 }
 
+// derivedPool runs the mapper on one record, so the struct's methods agree with a load.
+var derivedPool = impl.Pool{Model: &derivedModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Derived) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &derivedModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Derived) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Word, bind.String)
 	bind.Null(c, &r.Loud, bind.String)

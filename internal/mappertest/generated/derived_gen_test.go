@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestDerived holds each sample input to the .golden file beside it, which -update writes.
 func TestDerived(t *testing.T) {
 	modeltest.Run(t, Registry(), "derived", "../models/testdata/derived")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/bind"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
+	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
 	"github.com/cupel-data/cupel/runtime/record"
 )
 
@@ -34,9 +35,11 @@ type Limits struct {
 	Agreed  record.Null[bool]           `json:"agreed"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Limits.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Limits.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Limits) FromRawRecord(raw record.RawRecord) error {
 	return limitsPool.Read(raw, r.bind)
 }
@@ -46,13 +49,6 @@ func (r *Limits) FromRawRecord(raw record.RawRecord) error {
 func (r *Limits) Validate() error {
 	return limitsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Limits) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &limitsModel, Fields: r.bind}
-}
-
-var limitsPool = impl.Pool{Model: &limitsModel}
 
 // LimitsSchema returns the Arrow schema of the stored fields of [Limits].
 func LimitsSchema() *arrow.Schema { return limitsSchema() }
@@ -76,6 +72,9 @@ var limitsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// limitsModel is the model as the runtime knows it, with every default filled in.
 var limitsModel = impl.Model{
 	Name:        "limits",
 	Fingerprint: "e0eafc7b76a0cf35",
@@ -134,7 +133,10 @@ var limitsModel = impl.Model{
 		{ID: "colour.parse", Field: "colour", OnFail: impl.Quarantine},
 		{ID: "colour.enum", Field: "colour", OnFail: impl.Quarantine, Message: "must be one of red, green"},
 		{ID: "prime.parse", Field: "prime", OnFail: impl.Quarantine},
-		{ID: "prime.enum", Field: "prime", OnFail: impl.Quarantine, Message: "must be one of 61, 59, 53, 47, 43, 41, 37, 31, 29, 23, 19, 17 and 6 more"},
+		{
+			ID: "prime.enum", Field: "prime", OnFail: impl.Quarantine,
+			Message: "must be one of 61, 59, 53, 47, 43, 41, 37, 31, 29, 23, 19, 17 and 6 more",
+		},
 		{ID: "rate.parse", Field: "rate", OnFail: impl.Quarantine},
 		{ID: "rate.enum", Field: "rate", OnFail: impl.Quarantine, Message: "must be one of 0.5, 1"},
 		{ID: "agreed.parse", Field: "agreed", OnFail: impl.Quarantine},
@@ -188,6 +190,7 @@ func newLimitsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *limitsMapper) Parse() {
 	m.small.Parse()
 	m.big.Parse()
@@ -205,8 +208,10 @@ func (m *limitsMapper) Parse() {
 	m.agreed.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *limitsMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *limitsMapper) Check() {
 	m.small.Int32().Min(-3)
 	m.small.Int32().Max(3)
@@ -214,27 +219,32 @@ func (m *limitsMapper) Check() {
 	m.ratio.Float64().Min(0)
 	m.ratio.Float64().Max(1)
 	m.single.Float32().Max(0.1)
-	m.money.Decimal().Min(scalar.Int128From(-50 /* -0.50 */))
-	m.money.Decimal().Max(scalar.Int128{Hi: 542, Lo: 1864712049423024128} /* 100000000000000000000.00 */)
+	m.money.Decimal().Min(scalar.Int128From(-50) /* -0.50 */)
+	m.money.Decimal().Max(sqlfn.Int128(542, 1864712049423024128) /* 100000000000000000000.00 */)
 	m.day.Int32().Min(18262 /* 2020-01-01 */)
 	m.day.Int32().Max(18627 /* 2020-12-31 */)
 	m.instant.Int64().Max(1577833200000000 /* 2019-12-31T23:00:00Z */)
 	m.word.MinLength(2)
 	m.word.MaxLength(3)
-	m.word.Pattern(`^(?:[a-zæøå]+|X)$`)
+	m.word.Pattern("^(?:[a-zæøå]+|X)$")
 	m.letter.Text().Min("b")
 	m.letter.Text().Max("d")
 	m.bytes.MaxLength(2)
 	m.colour.Text().OneOf("green", "red")
-	m.prime.Int32().OneOf(
-		2, 3, 5, 7, 11, 13, 17, 19,
-		23, 29, 31, 37, 41, 43, 47, 53,
-		59, 61,
-	)
-	m.rate.Decimal().OneOf(scalar.Int128From(50 /* 0.50 */), scalar.Int128From(100 /* 1.00 */))
+	m.prime.Int32().OneOf(2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53, 59, 61)
+	m.rate.Decimal().OneOf(scalar.Int128From(50) /* 0.50 */, scalar.Int128From(100) /* 1.00 */)
 	m.agreed.Bool().OneOf(true)
 }
 
+// limitsPool runs the mapper on one record, so the struct's methods agree with a load.
+var limitsPool = impl.Pool{Model: &limitsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Limits) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &limitsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Limits) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Small, bind.Int8)
 	bind.Null(c, &r.Big, bind.Int64)

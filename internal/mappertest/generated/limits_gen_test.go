@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestLimits holds each sample input to the .golden file beside it, which -update writes.
 func TestLimits(t *testing.T) {
 	modeltest.Run(t, Registry(), "limits", "../models/testdata/limits")
 }

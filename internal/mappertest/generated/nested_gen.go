@@ -51,9 +51,11 @@ type NestedSummary struct {
 	Rows record.Null[int32]  `json:"rows"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Nested.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Nested.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Nested) FromRawRecord(raw record.RawRecord) error {
 	return nestedPool.Read(raw, r.bind)
 }
@@ -63,13 +65,6 @@ func (r *Nested) FromRawRecord(raw record.RawRecord) error {
 func (r *Nested) Validate() error {
 	return nestedPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Nested) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &nestedModel, Fields: r.bind}
-}
-
-var nestedPool = impl.Pool{Model: &nestedModel}
 
 // NestedSchema returns the Arrow schema of the stored fields of [Nested].
 func NestedSchema() *arrow.Schema { return nestedSchema() }
@@ -99,6 +94,9 @@ var nestedSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// nestedModel is the model as the runtime knows it, with every default filled in.
 var nestedModel = impl.Model{
 	Name:        "nested",
 	Fingerprint: "0dfdf016f33245dd",
@@ -134,7 +132,11 @@ var nestedModel = impl.Model{
 			{Name: "sku", Type: column.Type{Kind: column.String}, From: []string{"sku"}, Required: true},
 			{Name: "sizes", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int8}}, From: []string{"sizes"}},
 		}},
-		{Name: "grid", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int32}}}, From: []string{"grid"}},
+		{
+			Name: "grid",
+			Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int32}}},
+			From: []string{"grid"},
+		},
 		{Name: "scores", Type: column.Type{Kind: column.Map, Elem: &column.Type{Kind: column.Float64}}, From: []string{"scores"}},
 		{Name: "blobs", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Binary}}, From: []string{"blobs"}},
 		{Name: "first_sku", Type: column.Type{Kind: column.String}},
@@ -209,6 +211,7 @@ func newNestedMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *nestedMapper) Parse() {
 	m.owner.Parse()
 	m.owner.Member("country").Text().Default("DK")
@@ -218,12 +221,14 @@ func (m *nestedMapper) Parse() {
 	m.blobs.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *nestedMapper) Derive() {
 	m.deriveFirstSKU()
 	m.deriveSummary()
 	m.summary.Member("rows").Int32().Default(0)
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *nestedMapper) Check() {
 	m.owner.Member("name").Required()
 	m.owner.Member("age").Int32().Min(0)
@@ -238,7 +243,9 @@ func (m *nestedMapper) Check() {
 	m.batch.Nullify()
 }
 
-// deriveFirstSKU stores if(size(lines) > 0, lines[0].sku, NULL)
+// deriveFirstSKU stores the value of
+//
+//	if(size(lines) > 0, lines[0].sku, NULL)
 func (m *nestedMapper) deriveFirstSKU() {
 	env := m.batch.Env
 	firstSKUCol := m.firstSKU.Vector
@@ -266,7 +273,9 @@ func (m *nestedMapper) deriveFirstSKU() {
 	}
 }
 
-// deriveSummary stores named_struct('who', owner.name, 'rows', size(grid))
+// deriveSummary stores the value of
+//
+//	named_struct('who', owner.name, 'rows', size(grid))
 func (m *nestedMapper) deriveSummary() {
 	env := m.batch.Env
 	summaryCol := m.summary.Vector
@@ -281,7 +290,7 @@ func (m *nestedMapper) deriveSummary() {
 		if gridCol.Valid[row] {
 			v1 = sqlfn.Size(column.Ref{Vector: gridCol, Row: row})
 		}
-		v2 := env.Scratch(nestedType_1)
+		v2 := env.Scratch(nestedType1)
 		if ownerCol.Valid[row] && ownerCol.Children[0].Valid[row] {
 			sqlfn.AppendString(v2.Children[0], ownerCol.Children[0].Strings[row])
 		} else {
@@ -297,11 +306,23 @@ func (m *nestedMapper) deriveSummary() {
 	}
 }
 
-var nestedType_1 = &column.Type{Kind: column.Struct, Members: []column.Member{
-	{Name: "who", Type: column.Type{Kind: column.String}},
-	{Name: "rows", Type: column.Type{Kind: column.Int32}},
-}}
+// What the SQL above needs is made once.
+var (
+	nestedType1 = &column.Type{Kind: column.Struct, Members: []column.Member{
+		{Name: "who", Type: column.Type{Kind: column.String}},
+		{Name: "rows", Type: column.Type{Kind: column.Int32}},
+	}}
+)
 
+// nestedPool runs the mapper on one record, so the struct's methods agree with a load.
+var nestedPool = impl.Pool{Model: &nestedModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Nested) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &nestedModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Nested) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Owner, func(c *bind.Cursor, p *NestedOwner) {
 		bind.Struct(c, p.bind)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestNested holds each sample input to the .golden file beside it, which -update writes.
 func TestNested(t *testing.T) {
 	modeltest.Run(t, Registry(), "nested", "../models/testdata/nested")
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/bind"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/impl/scalar"
+	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
 	"github.com/cupel-data/cupel/runtime/record"
 )
 
@@ -33,9 +33,11 @@ type Reading struct {
 	Label   string                      `json:"label"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Reading.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [Reading.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Reading) FromRawRecord(raw record.RawRecord) error {
 	return readingPool.Read(raw, r.bind)
 }
@@ -45,13 +47,6 @@ func (r *Reading) FromRawRecord(raw record.RawRecord) error {
 func (r *Reading) Validate() error {
 	return readingPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Reading) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &readingModel, Fields: r.bind}
-}
-
-var readingPool = impl.Pool{Model: &readingModel}
 
 // ReadingSchema returns the Arrow schema of the stored fields of [Reading].
 func ReadingSchema() *arrow.Schema { return readingSchema() }
@@ -74,6 +69,9 @@ var readingSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// readingModel is the model as the runtime knows it, with every default filled in.
 var readingModel = impl.Model{
 	Name:        "reading",
 	Fingerprint: "8bab2a84f0e963bc",
@@ -87,18 +85,45 @@ var readingModel = impl.Model{
 	},
 	Fields: []impl.Field{
 		{Name: "renamed", Type: column.Type{Kind: column.String}, From: []string{"New Name", "old_name"}, Nulls: []string{"-"}},
-		{Name: "coded", Type: column.Type{Kind: column.String}, From: []string{"coded"}, Trim: true, Nulls: []string{"-", "none"}, Case: "upper", Mapping: map[string]string{"DK": "Denmark"}},
+		{
+			Name: "coded", Type: column.Type{Kind: column.String}, From: []string{"coded"}, Trim: true,
+			Nulls: []string{"-", "none"}, Case: "upper", Mapping: map[string]string{"DK": "Denmark"},
+		},
 		{Name: "heading", Type: column.Type{Kind: column.Int32}, From: []string{"heading"}, Nulls: []string{"-", "511"}},
-		{Name: "tags", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.String}}, From: []string{"tags"}, Nulls: []string{"-"}, Case: "lower", Split: "|"},
-		{Name: "numbers", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int16}}, From: []string{"numbers"}, Nulls: []string{"-"}, Split: ";"},
-		{Name: "day", Type: column.Type{Kind: column.Date}, From: []string{"day"}, Nulls: []string{"-"}, Formats: []string{"%d.%m.%Y", "%Y%m%d"}},
-		{Name: "epoch", Type: column.Type{Kind: column.Timestamp}, From: []string{"epoch"}, Nulls: []string{"-"}, Formats: []string{"epoch_ms"}},
-		{Name: "strict", Type: column.Type{Kind: column.Timestamp}, From: []string{"strict"}, Nulls: []string{"-"}, Timezone: "Europe/Copenhagen"},
-		{Name: "late", Type: column.Type{Kind: column.Timestamp}, From: []string{"late"}, Nulls: []string{"-"}, Timezone: "Europe/Copenhagen", Ambiguous: "latest"},
+		{
+			Name: "tags", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.String}}, From: []string{"tags"},
+			Nulls: []string{"-"}, Case: "lower", Split: "|",
+		},
+		{
+			Name: "numbers", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Int16}},
+			From: []string{"numbers"}, Nulls: []string{"-"}, Split: ";",
+		},
+		{
+			Name: "day", Type: column.Type{Kind: column.Date}, From: []string{"day"}, Nulls: []string{"-"},
+			Formats: []string{"%d.%m.%Y", "%Y%m%d"},
+		},
+		{
+			Name: "epoch", Type: column.Type{Kind: column.Timestamp}, From: []string{"epoch"}, Nulls: []string{"-"},
+			Formats: []string{"epoch_ms"},
+		},
+		{
+			Name: "strict", Type: column.Type{Kind: column.Timestamp}, From: []string{"strict"}, Nulls: []string{"-"},
+			Timezone: "Europe/Copenhagen",
+		},
+		{
+			Name: "late", Type: column.Type{Kind: column.Timestamp}, From: []string{"late"}, Nulls: []string{"-"},
+			Timezone: "Europe/Copenhagen", Ambiguous: "latest",
+		},
 		{Name: "count", Type: column.Type{Kind: column.Int64}, From: []string{"count"}, Nulls: []string{"-"}, HasDefault: true},
-		{Name: "price", Type: column.Type{Kind: column.Decimal, Precision: 30, Scale: 2}, From: []string{"price"}, Nulls: []string{"-"}, HasDefault: true},
+		{
+			Name: "price", Type: column.Type{Kind: column.Decimal, Precision: 30, Scale: 2}, From: []string{"price"},
+			Nulls: []string{"-"}, HasDefault: true,
+		},
 		{Name: "flag", Type: column.Type{Kind: column.Bool}, From: []string{"flag"}, Nulls: []string{"-"}, HasDefault: true},
-		{Name: "label", Type: column.Type{Kind: column.String}, From: []string{"label"}, Nulls: []string{"-"}, HasDefault: true, Required: true},
+		{
+			Name: "label", Type: column.Type{Kind: column.String}, From: []string{"label"}, Nulls: []string{"-"},
+			HasDefault: true, Required: true,
+		},
 	},
 	Rules: []impl.Rule{
 		{ID: "record.malformed", OnFail: impl.Quarantine},
@@ -163,6 +188,7 @@ func newReadingMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *readingMapper) Parse() {
 	m.renamed.Parse()
 	m.coded.Parse()
@@ -176,19 +202,30 @@ func (m *readingMapper) Parse() {
 	m.count.Parse()
 	m.count.Int64().Default(7)
 	m.price.Parse()
-	m.price.Decimal().Default(scalar.Int128{Hi: 66926, Lo: 1096246371337559934} /* 12345678901234567890123.50 */)
+	m.price.Decimal().Default(sqlfn.Int128(66926, 1096246371337559934) /* 12345678901234567890123.50 */)
 	m.flag.Parse()
 	m.flag.Bool().Default(true)
 	m.label.Parse()
 	m.label.Text().Default("say \"hi\"")
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *readingMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *readingMapper) Check() {
 	m.label.Required()
 }
 
+// readingPool runs the mapper on one record, so the struct's methods agree with a load.
+var readingPool = impl.Pool{Model: &readingModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Reading) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &readingModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Reading) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Renamed, bind.String)
 	bind.Null(c, &r.Coded, bind.String)

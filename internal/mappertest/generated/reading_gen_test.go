@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestReading holds each sample input to the .golden file beside it, which -update writes.
 func TestReading(t *testing.T) {
 	modeltest.Run(t, Registry(), "reading", "../models/testdata/reading")
 }

@@ -35,9 +35,11 @@ type Types struct {
 	Clock   record.Null[time.Time]      `json:"clock"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Types.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Types.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Types) FromRawRecord(raw record.RawRecord) error {
 	return typesPool.Read(raw, r.bind)
 }
@@ -47,13 +49,6 @@ func (r *Types) FromRawRecord(raw record.RawRecord) error {
 func (r *Types) Validate() error {
 	return typesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Types) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &typesModel, Fields: r.bind}
-}
-
-var typesPool = impl.Pool{Model: &typesModel}
 
 // TypesSchema returns the Arrow schema of the stored fields of [Types].
 func TypesSchema() *arrow.Schema { return typesSchema() }
@@ -67,7 +62,10 @@ var typesSchema = sync.OnceValue(func() *arrow.Schema {
 		{Name: "i64", Type: arrow.PrimitiveTypes.Int64, Nullable: true},
 		{Name: "f32", Type: arrow.PrimitiveTypes.Float32, Nullable: true},
 		{Name: "f64", Type: arrow.PrimitiveTypes.Float64, Nullable: true},
-		{Name: "money", Type: &arrow.Decimal128Type{Precision: 38, Scale: 2}, Nullable: true, Metadata: arrow.NewMetadata([]string{"description"}, []string{"Two\nlines."})},
+		{
+			Name: "money", Type: &arrow.Decimal128Type{Precision: 38, Scale: 2}, Nullable: true,
+			Metadata: arrow.MetadataFrom(map[string]string{"description": "Two\nlines."}),
+		},
 		{Name: "type", Type: arrow.BinaryTypes.String, Nullable: true},
 		{Name: "bytes", Type: arrow.BinaryTypes.Binary, Nullable: true},
 		{Name: "day", Type: arrow.FixedWidthTypes.Date32, Nullable: true},
@@ -76,6 +74,9 @@ var typesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// typesModel is the model as the runtime knows it, with every default filled in.
 var typesModel = impl.Model{
 	Name:        "types",
 	Description: "Every flat type, with \"quotes\", `backquotes`, */ and\n+build ignore",
@@ -164,6 +165,7 @@ func newTypesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *typesMapper) Parse() {
 	m.bool.Parse()
 	m.i8.Parse()
@@ -180,10 +182,21 @@ func (m *typesMapper) Parse() {
 	m.clock.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *typesMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *typesMapper) Check() {}
 
+// typesPool runs the mapper on one record, so the struct's methods agree with a load.
+var typesPool = impl.Pool{Model: &typesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Types) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &typesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Types) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Bool, bind.Bool)
 	bind.Null(c, &r.I8, bind.Int8)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestTypes holds each sample input to the .golden file beside it, which -update writes.
 func TestTypes(t *testing.T) {
 	modeltest.Run(t, Registry(), "types", "../models/testdata/types")
 }

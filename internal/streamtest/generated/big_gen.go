@@ -21,9 +21,11 @@ type Big struct {
 	Amount record.Null[int64]  `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Big.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Big.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Big) FromRawRecord(raw record.RawRecord) error {
 	return bigPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *Big) FromRawRecord(raw record.RawRecord) error {
 func (r *Big) Validate() error {
 	return bigPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Big) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &bigModel, Fields: r.bind}
-}
-
-var bigPool = impl.Pool{Model: &bigModel}
 
 // BigSchema returns the Arrow schema of the stored fields of [Big].
 func BigSchema() *arrow.Schema { return bigSchema() }
@@ -52,11 +47,17 @@ var bigSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// bigModel is the model as the runtime knows it, with every default filled in.
 var bigModel = impl.Model{
 	Name:        "big",
 	Fingerprint: "e84e8b15dd0d1d43",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "clean", OnChange: "reread"},
+		Delta: &impl.DeltaSource{
+			Table:    "clean",
+			OnChange: "reread",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -107,20 +108,25 @@ func newBigMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *bigMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *bigMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *bigMapper) Check() {
 	m.where1()
 	m.id.Required()
 }
 
-// where1 keeps the rows for which amount IS NULL OR amount >= 20
+// where1 keeps the rows for which
+//
+//	amount IS NULL OR amount >= 20
 func (m *bigMapper) where1() {
 	amountCol := m.amount.Vector
 	filter := m.batch.Where(m.amount)
@@ -134,6 +140,15 @@ func (m *bigMapper) where1() {
 	}
 }
 
+// bigPool runs the mapper on one record, so the struct's methods agree with a load.
+var bigPool = impl.Pool{Model: &bigModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Big) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &bigModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Big) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Region, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBig holds each sample input to the .golden file beside it, which -update writes.
 func TestBig(t *testing.T) {
 	modeltest.Run(t, Registry(), "big", "../models/testdata/big")
 }

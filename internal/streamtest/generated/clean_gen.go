@@ -21,9 +21,11 @@ type Clean struct {
 	Amount record.Null[int64]  `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Clean.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Clean.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Clean) FromRawRecord(raw record.RawRecord) error {
 	return cleanPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *Clean) FromRawRecord(raw record.RawRecord) error {
 func (r *Clean) Validate() error {
 	return cleanPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Clean) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &cleanModel, Fields: r.bind}
-}
-
-var cleanPool = impl.Pool{Model: &cleanModel}
 
 // CleanSchema returns the Arrow schema of the stored fields of [Clean].
 func CleanSchema() *arrow.Schema { return cleanSchema() }
@@ -52,11 +47,17 @@ var cleanSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// cleanModel is the model as the runtime knows it, with every default filled in.
 var cleanModel = impl.Model{
 	Name:        "clean",
 	Fingerprint: "48622aaa6407416b",
 	Stream: &impl.Stream{
-		Delta:      &impl.DeltaSource{Table: "raw", OnChange: "fail"},
+		Delta: &impl.DeltaSource{
+			Table:    "raw",
+			OnChange: "fail",
+		},
 		MaxRecords: 1000000,
 	},
 	Source: impl.Source{
@@ -108,19 +109,31 @@ func newCleanMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *cleanMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *cleanMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *cleanMapper) Check() {
 	m.id.Required()
 	m.amount.Int64().Min(0)
 }
 
+// cleanPool runs the mapper on one record, so the struct's methods agree with a load.
+var cleanPool = impl.Pool{Model: &cleanModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Clean) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &cleanModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Clean) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Region, bind.String)

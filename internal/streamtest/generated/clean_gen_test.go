@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestClean holds each sample input to the .golden file beside it, which -update writes.
 func TestClean(t *testing.T) {
 	modeltest.Run(t, Registry(), "clean", "../models/testdata/clean")
 }

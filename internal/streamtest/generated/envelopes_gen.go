@@ -22,9 +22,11 @@ type Envelopes struct {
 	Deleted record.Null[bool]   `json:"deleted"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Envelopes.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [Envelopes.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Envelopes) FromRawRecord(raw record.RawRecord) error {
 	return envelopesPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *Envelopes) FromRawRecord(raw record.RawRecord) error {
 func (r *Envelopes) Validate() error {
 	return envelopesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Envelopes) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &envelopesModel, Fields: r.bind}
-}
-
-var envelopesPool = impl.Pool{Model: &envelopesModel}
 
 // EnvelopesSchema returns the Arrow schema of the stored fields of [Envelopes].
 func EnvelopesSchema() *arrow.Schema { return envelopesSchema() }
@@ -53,6 +48,9 @@ var envelopesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// envelopesModel is the model as the runtime knows it, with every default filled in.
 var envelopesModel = impl.Model{
 	Name:        "envelopes",
 	Fingerprint: "b4f5ffdf43bc33ac",
@@ -110,17 +108,22 @@ func newEnvelopesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *envelopesMapper) Parse() {}
 
+// Derive evaluates the fields that have an expr.
 func (m *envelopesMapper) Derive() {
 	m.deriveKey()
 	m.deriveValue()
 	m.deriveDeleted()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *envelopesMapper) Check() {}
 
-// deriveKey stores _metadata.key
+// deriveKey stores the value of
+//
+//	_metadata.key
 func (m *envelopesMapper) deriveKey() {
 	env := m.batch.Env
 	keyCol := m.key.Vector
@@ -140,7 +143,9 @@ func (m *envelopesMapper) deriveKey() {
 	}
 }
 
-// deriveValue stores _metadata.value
+// deriveValue stores the value of
+//
+//	_metadata.value
 func (m *envelopesMapper) deriveValue() {
 	env := m.batch.Env
 	valueCol := m.value.Vector
@@ -156,7 +161,9 @@ func (m *envelopesMapper) deriveValue() {
 	}
 }
 
-// deriveDeleted stores _metadata.tombstone
+// deriveDeleted stores the value of
+//
+//	_metadata.tombstone
 func (m *envelopesMapper) deriveDeleted() {
 	env := m.batch.Env
 	deletedCol := m.deleted.Vector
@@ -169,6 +176,15 @@ func (m *envelopesMapper) deriveDeleted() {
 	}
 }
 
+// envelopesPool runs the mapper on one record, so the struct's methods agree with a load.
+var envelopesPool = impl.Pool{Model: &envelopesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Envelopes) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &envelopesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Envelopes) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Key, bind.String)
 	bind.Binary(c, &r.Value)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestEnvelopes holds each sample input to the .golden file beside it, which -update writes.
 func TestEnvelopes(t *testing.T) {
 	modeltest.Run(t, Registry(), "envelopes", "../models/testdata/envelopes")
 }

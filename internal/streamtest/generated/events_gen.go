@@ -27,9 +27,11 @@ type Events struct {
 	Key       []byte                 `json:"key"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Events.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Events.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Events) FromRawRecord(raw record.RawRecord) error {
 	return eventsPool.Read(raw, r.bind)
 }
@@ -39,13 +41,6 @@ func (r *Events) FromRawRecord(raw record.RawRecord) error {
 func (r *Events) Validate() error {
 	return eventsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Events) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &eventsModel, Fields: r.bind}
-}
-
-var eventsPool = impl.Pool{Model: &eventsModel}
 
 // EventsSchema returns the Arrow schema of the stored fields of [Events].
 func EventsSchema() *arrow.Schema { return eventsSchema() }
@@ -62,6 +57,9 @@ var eventsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// eventsModel is the model as the runtime knows it, with every default filled in.
 var eventsModel = impl.Model{
 	Name:        "events",
 	Group:       "topics",
@@ -139,11 +137,13 @@ func newEventsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *eventsMapper) Parse() {
 	m.id.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *eventsMapper) Derive() {
 	m.deriveTopic()
 	m.derivePartition()
@@ -152,13 +152,16 @@ func (m *eventsMapper) Derive() {
 	m.deriveKey()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *eventsMapper) Check() {
 	m.id.Required()
 	m.amount.Int64().Min(0)
 	m.checkHarmless()
 }
 
-// deriveTopic stores _metadata.topic
+// deriveTopic stores the value of
+//
+//	_metadata.topic
 func (m *eventsMapper) deriveTopic() {
 	env := m.batch.Env
 	topicCol := m.topic.Vector
@@ -178,7 +181,9 @@ func (m *eventsMapper) deriveTopic() {
 	}
 }
 
-// derivePartition stores _metadata.partition
+// derivePartition stores the value of
+//
+//	_metadata.partition
 func (m *eventsMapper) derivePartition() {
 	env := m.batch.Env
 	partitionCol := m.partition.Vector
@@ -194,7 +199,9 @@ func (m *eventsMapper) derivePartition() {
 	}
 }
 
-// deriveOffset stores _metadata.offset
+// deriveOffset stores the value of
+//
+//	_metadata.offset
 func (m *eventsMapper) deriveOffset() {
 	env := m.batch.Env
 	offsetCol := m.offset.Vector
@@ -210,7 +217,9 @@ func (m *eventsMapper) deriveOffset() {
 	}
 }
 
-// deriveSent stores _metadata.timestamp
+// deriveSent stores the value of
+//
+//	_metadata.timestamp
 func (m *eventsMapper) deriveSent() {
 	env := m.batch.Env
 	sentCol := m.sent.Vector
@@ -226,7 +235,9 @@ func (m *eventsMapper) deriveSent() {
 	}
 }
 
-// deriveKey stores _metadata.key
+// deriveKey stores the value of
+//
+//	_metadata.key
 func (m *eventsMapper) deriveKey() {
 	env := m.batch.Env
 	keyCol := m.key.Vector
@@ -242,7 +253,9 @@ func (m *eventsMapper) deriveKey() {
 	}
 }
 
-// checkHarmless asks that id <> -666
+// checkHarmless requires that
+//
+//	id <> -666
 func (m *eventsMapper) checkHarmless() {
 	idCol := m.id.Vector
 	rule := m.batch.Rule("harmless", m.id)
@@ -256,6 +269,15 @@ func (m *eventsMapper) checkHarmless() {
 	}
 }
 
+// eventsPool runs the mapper on one record, so the struct's methods agree with a load.
+var eventsPool = impl.Pool{Model: &eventsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Events) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &eventsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Events) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Amount, bind.Int64)

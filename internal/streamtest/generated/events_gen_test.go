@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestEvents holds each sample input to the .golden file beside it, which -update writes.
 func TestEvents(t *testing.T) {
 	modeltest.Run(t, Registry(), "events", "../models/testdata/events")
 }

@@ -27,9 +27,11 @@ type HubEvents struct {
 	Key       []byte                 `json:"key"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [HubEvents.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [HubEvents.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *HubEvents) FromRawRecord(raw record.RawRecord) error {
 	return hubEventsPool.Read(raw, r.bind)
 }
@@ -39,13 +41,6 @@ func (r *HubEvents) FromRawRecord(raw record.RawRecord) error {
 func (r *HubEvents) Validate() error {
 	return hubEventsPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *HubEvents) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &hubEventsModel, Fields: r.bind}
-}
-
-var hubEventsPool = impl.Pool{Model: &hubEventsModel}
 
 // HubEventsSchema returns the Arrow schema of the stored fields of [HubEvents].
 func HubEventsSchema() *arrow.Schema { return hubEventsSchema() }
@@ -62,6 +57,9 @@ var hubEventsSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// hubEventsModel is the model as the runtime knows it, with every default filled in.
 var hubEventsModel = impl.Model{
 	Name:        "hub_events",
 	Fingerprint: "5334baefd0a26c37",
@@ -146,11 +144,13 @@ func newHubEventsMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *hubEventsMapper) Parse() {
 	m.id.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *hubEventsMapper) Derive() {
 	m.deriveTopic()
 	m.derivePartition()
@@ -159,11 +159,14 @@ func (m *hubEventsMapper) Derive() {
 	m.deriveKey()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *hubEventsMapper) Check() {
 	m.id.Required()
 }
 
-// deriveTopic stores _metadata.topic
+// deriveTopic stores the value of
+//
+//	_metadata.topic
 func (m *hubEventsMapper) deriveTopic() {
 	env := m.batch.Env
 	topicCol := m.topic.Vector
@@ -183,7 +186,9 @@ func (m *hubEventsMapper) deriveTopic() {
 	}
 }
 
-// derivePartition stores _metadata.partition
+// derivePartition stores the value of
+//
+//	_metadata.partition
 func (m *hubEventsMapper) derivePartition() {
 	env := m.batch.Env
 	partitionCol := m.partition.Vector
@@ -199,7 +204,9 @@ func (m *hubEventsMapper) derivePartition() {
 	}
 }
 
-// deriveOffset stores _metadata.offset
+// deriveOffset stores the value of
+//
+//	_metadata.offset
 func (m *hubEventsMapper) deriveOffset() {
 	env := m.batch.Env
 	offsetCol := m.offset.Vector
@@ -215,7 +222,9 @@ func (m *hubEventsMapper) deriveOffset() {
 	}
 }
 
-// deriveSent stores _metadata.timestamp
+// deriveSent stores the value of
+//
+//	_metadata.timestamp
 func (m *hubEventsMapper) deriveSent() {
 	env := m.batch.Env
 	sentCol := m.sent.Vector
@@ -231,7 +240,9 @@ func (m *hubEventsMapper) deriveSent() {
 	}
 }
 
-// deriveKey stores _metadata.key
+// deriveKey stores the value of
+//
+//	_metadata.key
 func (m *hubEventsMapper) deriveKey() {
 	env := m.batch.Env
 	keyCol := m.key.Vector
@@ -247,6 +258,15 @@ func (m *hubEventsMapper) deriveKey() {
 	}
 }
 
+// hubEventsPool runs the mapper on one record, so the struct's methods agree with a load.
+var hubEventsPool = impl.Pool{Model: &hubEventsModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *HubEvents) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &hubEventsModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *HubEvents) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Amount, bind.Int64)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestHubEvents holds each sample input to the .golden file beside it, which -update writes.
 func TestHubEvents(t *testing.T) {
 	modeltest.Run(t, Registry(), "hub_events", "../models/testdata/hub_events")
 }

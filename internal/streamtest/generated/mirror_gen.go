@@ -24,9 +24,11 @@ type Mirror struct {
 	MergeDelete record.Null[bool] `json:"-"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Mirror.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Mirror.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Mirror) FromRawRecord(raw record.RawRecord) error {
 	return mirrorPool.Read(raw, r.bind)
 }
@@ -36,13 +38,6 @@ func (r *Mirror) FromRawRecord(raw record.RawRecord) error {
 func (r *Mirror) Validate() error {
 	return mirrorPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Mirror) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &mirrorModel, Fields: r.bind}
-}
-
-var mirrorPool = impl.Pool{Model: &mirrorModel}
 
 // MirrorSchema returns the Arrow schema of the stored fields of [Mirror].
 func MirrorSchema() *arrow.Schema { return mirrorSchema() }
@@ -55,6 +50,9 @@ var mirrorSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// mirrorModel is the model as the runtime knows it, with every default filled in.
 var mirrorModel = impl.Model{
 	Name:        "mirror",
 	Fingerprint: "f8b4a6e2c3a49b7e",
@@ -129,22 +127,27 @@ func newMirrorMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *mirrorMapper) Parse() {
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *mirrorMapper) Derive() {
 	m.deriveKey()
 	m.deriveOffset()
 	m.deriveMergeDelete()
 }
 
+// Check applies the filters, the constraints and the rules.
 func (m *mirrorMapper) Check() {
 	m.key.Required()
 	m.offset.Required()
 }
 
-// deriveKey stores _metadata.key
+// deriveKey stores the value of
+//
+//	_metadata.key
 func (m *mirrorMapper) deriveKey() {
 	env := m.batch.Env
 	keyCol := m.key.Vector
@@ -164,7 +167,9 @@ func (m *mirrorMapper) deriveKey() {
 	}
 }
 
-// deriveOffset stores _metadata.offset
+// deriveOffset stores the value of
+//
+//	_metadata.offset
 func (m *mirrorMapper) deriveOffset() {
 	env := m.batch.Env
 	offsetCol := m.offset.Vector
@@ -180,7 +185,9 @@ func (m *mirrorMapper) deriveOffset() {
 	}
 }
 
-// deriveMergeDelete stores _metadata.tombstone
+// deriveMergeDelete stores the value of
+//
+//	_metadata.tombstone
 func (m *mirrorMapper) deriveMergeDelete() {
 	env := m.batch.Env
 	mergeDeleteCol := m.mergeDelete.Vector
@@ -193,6 +200,15 @@ func (m *mirrorMapper) deriveMergeDelete() {
 	}
 }
 
+// mirrorPool runs the mapper on one record, so the struct's methods agree with a load.
+var mirrorPool = impl.Pool{Model: &mirrorModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Mirror) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &mirrorModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Mirror) bind(c *bind.Cursor) {
 	bind.String(c, &r.Key)
 	bind.Null(c, &r.Amount, bind.Int64)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestMirror holds each sample input to the .golden file beside it, which -update writes.
 func TestMirror(t *testing.T) {
 	modeltest.Run(t, Registry(), "mirror", "../models/testdata/mirror")
 }

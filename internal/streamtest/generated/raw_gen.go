@@ -21,9 +21,11 @@ type Raw struct {
 	Amount record.Null[int64]  `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Raw.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Raw.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Raw) FromRawRecord(raw record.RawRecord) error {
 	return rawPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *Raw) FromRawRecord(raw record.RawRecord) error {
 func (r *Raw) Validate() error {
 	return rawPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Raw) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &rawModel, Fields: r.bind}
-}
-
-var rawPool = impl.Pool{Model: &rawModel}
 
 // RawSchema returns the Arrow schema of the stored fields of [Raw].
 func RawSchema() *arrow.Schema { return rawSchema() }
@@ -52,6 +47,9 @@ var rawSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// rawModel is the model as the runtime knows it, with every default filled in.
 var rawModel = impl.Model{
 	Name:        "raw",
 	Fingerprint: "7c4c749a65b41c6a",
@@ -104,16 +102,28 @@ func newRawMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *rawMapper) Parse() {
 	m.id.Parse()
 	m.region.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *rawMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *rawMapper) Check() {}
 
+// rawPool runs the mapper on one record, so the struct's methods agree with a load.
+var rawPool = impl.Pool{Model: &rawModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Raw) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &rawModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Raw) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Region, bind.String)

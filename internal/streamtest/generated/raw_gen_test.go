@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestRaw holds each sample input to the .golden file beside it, which -update writes.
 func TestRaw(t *testing.T) {
 	modeltest.Run(t, Registry(), "raw", "../models/testdata/raw")
 }

@@ -8,7 +8,7 @@ package jobs
 import (
 	"context"
 
-	generated "github.com/cupel-data/cupel/examples/jobs/generated"
+	"github.com/cupel-data/cupel/examples/jobs/generated"
 	sales "github.com/cupel-data/cupel/examples/jobs/sales"
 	"github.com/cupel-data/cupel/runtime"
 	"github.com/cupel-data/cupel/runtime/impl"

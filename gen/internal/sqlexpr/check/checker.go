@@ -17,8 +17,6 @@ type Result struct {
 	// Fields and PseudoColumns are those that the text names, in order, even where a constant makes them moot.
 	Fields        []int
 	PseudoColumns []string
-	// ReadsClock is set when the value depends on the time of the run.
-	ReadsClock bool
 	// castsBinary is set when a string may hold any bytes.
 	castsBinary bool
 }

@@ -30,8 +30,6 @@ type Scope struct {
 type Field struct {
 	Name string
 	Type column.Type
-	// NotNull promises that the field is not null in any row for which the expression is evaluated.
-	NotNull bool
 }
 
 // Function is a user's Go function.
@@ -137,7 +135,7 @@ func (c *checker) resolve(name string) *typed.Node {
 	if i := c.find(name, names); i >= 0 {
 		f := c.scope.Fields[i]
 		c.Fields = append(c.Fields, i)
-		return typed.New(typed.Node{Op: typed.Field, Type: typed.Type{Type: f.Type}, Index: i, Nullable: !f.NotNull})
+		return typed.New(typed.Node{Op: typed.Field, Type: typed.Type{Type: f.Type}, Index: i})
 	}
 	switch lower := strings.ToLower(name); {
 	case slices.Contains(pseudoColumns, lower):
@@ -196,6 +194,5 @@ func (c *checker) metadata(row *typed.Node) *typed.Node {
 }
 
 func (c *checker) now([]*typed.Node) *typed.Node {
-	c.ReadsClock = true
 	return envItem("LoadedAt", typed.Timestamp)
 }

@@ -45,7 +45,7 @@ func strict(n typed.Node) *typed.Node {
 	return typed.New(n)
 }
 
-// longestFolded keeps the likes of lpad(”, 1000000) out of generated code.
+// longestFolded keeps the likes of lpad('a', 1000000) out of generated code.
 const longestFolded = 1 << 10
 
 // apply calls a Go function. A call on constants is made now, unless it fails or depends on the day: a failure belongs

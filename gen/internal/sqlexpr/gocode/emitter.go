@@ -6,19 +6,26 @@ package gocode
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cupel-data/cupel/gen/internal/sqlexpr/typed"
 )
 
-// Host is what emitted statements need from the code around them. Package sqlexpr documents it.
+// Host is what emitted statements need from the code around them.
 type Host struct {
+	// Vector names the *column.Vector of a field, by its index in the scope. It should be cheap to evaluate, as should Row and Env.
 	Vector func(field int) jen.Code
-	Row    func() jen.Code
-	Env    func() jen.Code
+	// Row names the row's index, an int.
+	Row func() jen.Code
+	// Env names the *sqlfn.Env.
+	Env func() jen.Code
+	// Global declares a package-level variable with the given value, and names it. The hint is a word for that name,
+	// such as "Pattern" or "Zone". Variables are never changed, so equal values may share one.
 	Global func(hint string, value jen.Code) jen.Code
-	Fail   func(message jen.Code) []jen.Code
+	// Fail returns the statements that report a run-time error. They must evaluate message, a string, exactly once.
+	Fail func(message jen.Code) []jen.Code
 }
 
 // value is a SQL value. valid is cheap and has no effect; v may be evaluated only where valid holds.
@@ -28,7 +35,7 @@ type emitter struct {
 	host        Host
 	row, env    *expr
 	block       []stmt
-	temporaries []*expr
+	temporaries int
 	variables   map[*typed.Node]value
 	// known counts the enclosing conditions that make an expression true, by its key.
 	known map[string]int
@@ -83,22 +90,26 @@ func (e *emitter) ifFailed(n *typed.Node, undo, otherwise func()) {
 	}, otherwise)
 }
 
-// finish numbers the temporaries that are left, and renders the statements.
+// finish drops what nothing reads, and renders the statements.
 func (e *emitter) finish() []jen.Code {
-	read := reads{}
-	block := read.prune(e.block)
-	counts := map[string]int{}
-	for _, t := range e.temporaries {
-		if read[t] {
-			prefix := "v"
-			if t.key[0] == 'o' {
-				prefix = "ok"
-			}
-			counts[prefix]++
-			t.build = name(prefix + strconv.Itoa(counts[prefix])).build
-		}
-	}
+	block := reads{}.prune(e.block)
+	number(block, map[string]int{})
 	return render(block)
+}
+
+// number names the temporaries in the order in which they are declared.
+func number(block []stmt, counts map[string]int) {
+	for _, s := range block {
+		for _, t := range s.targets {
+			if t.temporary && s.kind != assignStmt {
+				prefix := strings.TrimRight(t.key, "0123456789()")
+				counts[prefix]++
+				t.build = name(prefix + strconv.Itoa(counts[prefix])).build
+			}
+		}
+		number(s.body, counts)
+		number(s.otherwise, counts)
+	}
 }
 
 func (e *emitter) add(s stmt) { e.block = append(e.block, s) }
@@ -111,9 +122,9 @@ func (e *emitter) assign(target, v *expr) {
 
 // temporary makes a variable, whose prefix is "v" or "ok".
 func (e *emitter) temporary(prefix string) *expr {
-	t := name(prefix + strconv.Itoa(len(e.temporaries)))
+	t := name(prefix + strconv.Itoa(e.temporaries))
 	t.temporary = true
-	e.temporaries = append(e.temporaries, t)
+	e.temporaries++
 	return t
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/dave/jennifer/jen"
+
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 )
 
 // expr is a Go expression in a form that can be negated, compared with another, and bracketed only where it must be.
@@ -94,7 +96,7 @@ func (e *expr) withEffect(effect bool) *expr {
 
 func ref(vector, row *expr) *expr {
 	e := operand("ref", func(c []jen.Code) *jen.Statement {
-		return jen.Qual(columnPath, "Ref").Values(jen.Id("Vector").Op(":").Add(c[0]), jen.Id("Row").Op(":").Add(c[1]))
+		return jen.Qual(gotext.ColumnPkg, "Ref").Values(jen.Id("Vector").Op(":").Add(c[0]), jen.Id("Row").Op(":").Add(c[1]))
 	}, vector, row)
 	e.isRef = true
 	return e

@@ -12,6 +12,13 @@ func (e *emitter) test(n *typed.Node, want bool) *expr {
 		if all := (n.Op == typed.And) == want; !all || !failsAfterNull(n.Args) {
 			return e.chain(n.Args, want, all)
 		}
+	case typed.Coalesce: // with FALSE, it is IS TRUE
+		if len(n.Args) == 2 && n.Args[1].Op == typed.Const && n.Args[1].Value == false {
+			if want {
+				return e.test(n.Args[0], true)
+			}
+			return not(e.test(n.Args[0], true))
+		}
 	case typed.Let:
 		e.bind(n)
 		return e.test(n.Args[1], want)

@@ -3,13 +3,14 @@ package gocode
 import (
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/sqlexpr/typed"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
 // scratch names the vector to which new values of type t are appended.
 func (e *emitter) scratch(t typed.Type) *expr {
-	key := leaf(t.String(), func() jen.Code { return jen.Op("&").Add(typeLiteral(t.Type)) })
+	key := leaf(t.String(), func() jen.Code { return jen.Op("&").Add(gotext.ColumnType(t.Type)) })
 	return e.defineAs("v", e.env.dot("Scratch").call(e.global("Type", key)))
 }
 
@@ -21,7 +22,7 @@ func (e *emitter) append(vector *expr, x value, t typed.Type) {
 		if t.Kind.IsNested() {
 			e.do(vector.dot("AppendRow").call(x.v.dot("Vector"), x.v.dot("Row")))
 		} else {
-			e.do(qualified(sqlfnPath, "Append"+kindName(t.Storage())).call(vector, x.v))
+			e.do(qualified(gotext.SqlfnPkg, "Append"+gotext.Kinds[t.Storage()].Name).call(vector, x.v))
 		}
 	}, func() { e.do(vector.dot("AppendNull").call()) })
 }
@@ -61,7 +62,7 @@ func (e *emitter) transform(n *typed.Node) value {
 			e.variables[n.Variable] = load(child(from, which), row, n.Variable.Type)
 			e.append(child(to, which), e.settle(e.value(body), body.Type), body.Type)
 		})
-		rows := qualified(sqlfnPath, "Elements").call(source.v)
+		rows := qualified(gotext.SqlfnPkg, "Elements").call(source.v)
 		e.add(stmt{kind: forStmt, targets: []*expr{row}, values: []*expr{rows}, body: loop})
 		return e.grow(to)
 	})

@@ -122,7 +122,7 @@ func (s stmt) code() *jen.Statement {
 	case assignStmt:
 		return jen.List(targets...).Op("=").List(values...)
 	case switchStmt:
-		return jen.Switch(values[0]).Block(jen.Case(wrap(values[1:])...).Block(render(s.body)...))
+		return jen.Switch(values[0]).Block(jen.Case(values[1:]...).Block(render(s.body)...))
 	case forStmt:
 		if len(targets) == 0 {
 			return jen.For(jen.Range().Add(values[0])).Block(render(s.body)...)
@@ -138,13 +138,4 @@ func (s stmt) code() *jen.Statement {
 		return code
 	}
 	return jen.Add(values[0])
-}
-
-// wrap breaks a long list into lines.
-func wrap(items []jen.Code) []jen.Code {
-	const perLine = 8
-	for i := perLine; i < len(items); i += perLine {
-		items[i] = jen.Line().Add(items[i])
-	}
-	return items
 }

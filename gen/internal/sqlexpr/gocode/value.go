@@ -6,6 +6,7 @@ import (
 
 	"github.com/dave/jennifer/jen"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/sqlexpr/typed"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
@@ -26,11 +27,7 @@ func (e *emitter) operation(n *typed.Node) value {
 	case typed.Const:
 		return value{yes, constant(n.Value)}
 	case typed.Field:
-		x := load(leaf("field"+strconv.Itoa(n.Index), func() jen.Code { return e.host.Vector(n.Index) }), e.row, n.Type)
-		if !n.Nullable {
-			x.valid = yes
-		}
-		return x
+		return load(leaf("field"+strconv.Itoa(n.Index), func() jen.Code { return e.host.Vector(n.Index) }), e.row, n.Type)
 	case typed.Row:
 		return value{yes, e.row}
 	case typed.EnvItem:
@@ -245,51 +242,35 @@ func (e *emitter) callUser(n *typed.Node, valid *expr, args []*expr) *expr {
 		args[i] = toPublic(args[i], arg.Type)
 	}
 	closure := operand("func", func(c []jen.Code) *jen.Statement {
-		return jen.Func().Params().Params(publicType(n.Type), jen.Error()).Block(jen.Return(c[0]))
+		return jen.Func().Params().Params(gotext.Kinds[n.Type.Kind].Public, jen.Error()).Block(jen.Return(c[0]))
 	}, qualified(n.Func.Package, n.Func.Name).call(args...))
-	call := qualified(sqlfnPath, "Call").call(e.env, constant(n.Name), closure).withEffect(true)
+	call := qualified(gotext.SqlfnPkg, "Call").call(e.env, constant(n.Name), closure).withEffect(true)
 	return e.fromPublic(call, n.Type)
 }
 
-// publicType is the type that generated structs, and so users' functions, have for a flat type.
-func publicType(t typed.Type) jen.Code {
-	switch t.Kind {
-	case column.Decimal, column.Date:
-		return jen.Qual(recordPath, kindName(t.Kind))
-	case column.Timestamp, column.TimestampNTZ:
-		return jen.Qual("time", "Time")
-	case column.Binary:
-		return jen.Index().Byte()
-	}
-	return jen.Id(t.Kind.String())
-}
-
+// toPublic gives a flat value the type that generated structs, and so users' functions, have for it.
 func toPublic(x *expr, t typed.Type) *expr {
-	switch t.Kind {
-	case column.Int8, column.Int16:
-		return name(t.Kind.String()).cheapCall(x)
-	case column.String:
-		return qualified("strings", "Clone").call(x)
-	case column.Binary:
-		return name("[]byte").call(x)
-	case column.Decimal:
-		return qualified(sqlfnPath, "PublicDecimal").call(x, constant(t.Scale))
-	case column.Date:
-		return qualified(sqlfnPath, "PublicDate").call(x)
-	case column.Timestamp, column.TimestampNTZ:
-		return qualified(sqlfnPath, "PublicTime").call(x)
+	kind := gotext.Kinds[t.Kind]
+	publish := leaf("publish "+kind.Name, func() jen.Code { return kind.Publish })
+	switch {
+	case kind.Publish == nil:
+		return x
+	case t.Kind == column.Decimal:
+		return publish.call(x, constant(t.Scale))
 	}
-	return x
+	return publish.call(x)
 }
 
 func (e *emitter) fromPublic(x *expr, t typed.Type) *expr {
-	switch t.Kind {
-	case column.Int8, column.Int16:
-		return name("int32").cheapCall(x)
-	case column.Decimal:
-		return e.env.dot("AcceptDecimal").call(x, constant(t.Precision), constant(t.Scale))
-	case column.String, column.Binary, column.Date, column.Timestamp, column.TimestampNTZ:
-		return e.env.dot("Accept" + kindName(t.Kind)).call(x)
+	kind := gotext.Kinds[t.Kind]
+	accept := e.env.dot("Accept" + kind.Name)
+	switch {
+	case kind.Publish == nil:
+		return x
+	case t.Kind.IsInteger():
+		return goType(t).cheapCall(x)
+	case t.Kind == column.Decimal:
+		return accept.call(x, constant(t.Precision), constant(t.Scale))
 	}
-	return x
+	return accept.call(x)
 }

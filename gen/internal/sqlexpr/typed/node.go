@@ -56,13 +56,13 @@ type Node struct {
 
 func isNullable(n *Node) bool { return n.Nullable }
 
-// New completes a node. A Field or a Var says for itself whether it is nullable.
+// New completes a node. A Var says for itself whether it is nullable.
 func New(n Node) *Node {
 	n.CanFail = n.Op == User || n.Op == Call && n.Func.Fails ||
 		n.Op != Try && slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.CanFail })
 	switch n.Op {
-	case Field, Var:
-	case Null, Member, Load:
+	case Var:
+	case Null, Field, Member, Load:
 		n.Nullable = true
 	case IsNull, Build:
 		n.Nullable = false

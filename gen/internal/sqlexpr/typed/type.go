@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
@@ -99,18 +100,8 @@ func (t Type) String() string {
 
 // Storage returns the widest kind whose values have the same Go type as t's. For every nested type it is Struct.
 func (t Type) Storage() column.Kind {
-	switch k := t.Kind; {
-	case t.IsInterval(), k == column.Timestamp, k == column.TimestampNTZ:
+	if t.IsInterval() {
 		return column.Int64
-	case k == column.Int8, k == column.Int16, k == column.Date:
-		return column.Int32
-	case k == column.Binary:
-		return column.String
-	case k == column.Void:
-		return column.Bool
-	case k.IsNested():
-		return column.Struct
-	default:
-		return k
 	}
+	return gotext.Kinds[t.Kind].Storage
 }

@@ -9,7 +9,7 @@ import (
 	"context"
 
 	code "github.com/cupel-data/cupel/internal/jobtest/code"
-	generated "github.com/cupel-data/cupel/internal/jobtest/generated"
+	"github.com/cupel-data/cupel/internal/jobtest/generated"
 	"github.com/cupel-data/cupel/runtime"
 	"github.com/cupel-data/cupel/runtime/impl"
 )

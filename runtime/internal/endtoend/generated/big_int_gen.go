@@ -20,9 +20,11 @@ type BigInt struct {
 	N record.Null[int64]  `json:"n"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [BigInt.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [BigInt.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *BigInt) FromRawRecord(raw record.RawRecord) error {
 	return bigIntPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *BigInt) FromRawRecord(raw record.RawRecord) error {
 func (r *BigInt) Validate() error {
 	return bigIntPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *BigInt) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &bigIntModel, Fields: r.bind}
-}
-
-var bigIntPool = impl.Pool{Model: &bigIntModel}
 
 // BigIntSchema returns the Arrow schema of the stored fields of [BigInt].
 func BigIntSchema() *arrow.Schema { return bigIntSchema() }
@@ -50,6 +45,9 @@ var bigIntSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// bigIntModel is the model as the runtime knows it, with every default filled in.
 var bigIntModel = impl.Model{
 	Name:        "big_int",
 	Fingerprint: "949985c4230e8dc6",
@@ -93,15 +91,27 @@ func newBigIntMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *bigIntMapper) Parse() {
 	m.k.Parse()
 	m.n.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *bigIntMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *bigIntMapper) Check() {}
 
+// bigIntPool runs the mapper on one record, so the struct's methods agree with a load.
+var bigIntPool = impl.Pool{Model: &bigIntModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *BigInt) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &bigIntModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *BigInt) bind(c *bind.Cursor) {
 	bind.Null(c, &r.K, bind.String)
 	bind.Null(c, &r.N, bind.Int64)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBigInt holds each sample input to the .golden file beside it, which -update writes.
 func TestBigInt(t *testing.T) {
 	modeltest.Run(t, Registry(), "big_int", "../models/testdata/big_int")
 }

@@ -20,9 +20,11 @@ type Bom struct {
 	Town record.Null[string] `json:"town"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Bom.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Bom.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Bom) FromRawRecord(raw record.RawRecord) error {
 	return bomPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *Bom) FromRawRecord(raw record.RawRecord) error {
 func (r *Bom) Validate() error {
 	return bomPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Bom) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &bomModel, Fields: r.bind}
-}
-
-var bomPool = impl.Pool{Model: &bomModel}
 
 // BomSchema returns the Arrow schema of the stored fields of [Bom].
 func BomSchema() *arrow.Schema { return bomSchema() }
@@ -50,6 +45,9 @@ var bomSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// bomModel is the model as the runtime knows it, with every default filled in.
 var bomModel = impl.Model{
 	Name:        "bom",
 	Fingerprint: "4ead64d0cda5a23c",
@@ -93,15 +91,27 @@ func newBomMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *bomMapper) Parse() {
 	m.id.Parse()
 	m.town.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *bomMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *bomMapper) Check() {}
 
+// bomPool runs the mapper on one record, so the struct's methods agree with a load.
+var bomPool = impl.Pool{Model: &bomModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Bom) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &bomModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Bom) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Town, bind.String)

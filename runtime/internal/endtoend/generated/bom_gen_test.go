@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestBom holds each sample input to the .golden file beside it, which -update writes.
 func TestBom(t *testing.T) {
 	modeltest.Run(t, Registry(), "bom", "../models/testdata/bom")
 }

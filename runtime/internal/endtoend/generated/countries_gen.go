@@ -22,9 +22,11 @@ type Countries struct {
 	Name      record.Null[string] `json:"name"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Countries.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [Countries.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Countries) FromRawRecord(raw record.RawRecord) error {
 	return countriesPool.Read(raw, r.bind)
 }
@@ -34,13 +36,6 @@ func (r *Countries) FromRawRecord(raw record.RawRecord) error {
 func (r *Countries) Validate() error {
 	return countriesPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Countries) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &countriesModel, Fields: r.bind}
-}
-
-var countriesPool = impl.Pool{Model: &countriesModel}
 
 // CountriesSchema returns the Arrow schema of the stored fields of [Countries].
 func CountriesSchema() *arrow.Schema { return countriesSchema() }
@@ -54,6 +49,9 @@ var countriesSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// countriesModel is the model as the runtime knows it, with every default filled in.
 var countriesModel = impl.Model{
 	Name:        "countries",
 	Fingerprint: "40eb75ebbc194359",
@@ -106,6 +104,7 @@ func newCountriesMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *countriesMapper) Parse() {
 	m.code.Parse()
 	m.number.Parse()
@@ -113,12 +112,23 @@ func (m *countriesMapper) Parse() {
 	m.name.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *countriesMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *countriesMapper) Check() {
 	m.code.Required()
 }
 
+// countriesPool runs the mapper on one record, so the struct's methods agree with a load.
+var countriesPool = impl.Pool{Model: &countriesModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Countries) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &countriesModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Countries) bind(c *bind.Cursor) {
 	bind.String(c, &r.Code)
 	bind.Null(c, &r.Number, bind.Int16)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestCountries holds each sample input to the .golden file beside it, which -update writes.
 func TestCountries(t *testing.T) {
 	modeltest.Run(t, Registry(), "countries", "../models/testdata/countries")
 }

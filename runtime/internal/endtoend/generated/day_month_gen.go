@@ -21,9 +21,11 @@ type DayMonth struct {
 	Ts record.Null[time.Time] `json:"ts"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DayMonth.Validate] to learn whether
-// the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [DayMonth.Validate] next, to learn whether the
+// record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *DayMonth) FromRawRecord(raw record.RawRecord) error {
 	return dayMonthPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *DayMonth) FromRawRecord(raw record.RawRecord) error {
 func (r *DayMonth) Validate() error {
 	return dayMonthPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *DayMonth) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &dayMonthModel, Fields: r.bind}
-}
-
-var dayMonthPool = impl.Pool{Model: &dayMonthModel}
 
 // DayMonthSchema returns the Arrow schema of the stored fields of [DayMonth].
 func DayMonthSchema() *arrow.Schema { return dayMonthSchema() }
@@ -51,6 +46,9 @@ var dayMonthSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// dayMonthModel is the model as the runtime knows it, with every default filled in.
 var dayMonthModel = impl.Model{
 	Name:        "day_month",
 	Fingerprint: "80a17f21ff24401c",
@@ -94,15 +92,27 @@ func newDayMonthMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *dayMonthMapper) Parse() {
 	m.id.Parse()
 	m.ts.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *dayMonthMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *dayMonthMapper) Check() {}
 
+// dayMonthPool runs the mapper on one record, so the struct's methods agree with a load.
+var dayMonthPool = impl.Pool{Model: &dayMonthModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *DayMonth) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &dayMonthModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *DayMonth) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Ts, bind.Timestamp)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestDayMonth holds each sample input to the .golden file beside it, which -update writes.
 func TestDayMonth(t *testing.T) {
 	modeltest.Run(t, Registry(), "day_month", "../models/testdata/day_month")
 }

@@ -20,9 +20,11 @@ type DecimalComma struct {
 	Amount record.Null[record.Decimal] `json:"amount"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [DecimalComma.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [DecimalComma.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *DecimalComma) FromRawRecord(raw record.RawRecord) error {
 	return decimalCommaPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *DecimalComma) FromRawRecord(raw record.RawRecord) error {
 func (r *DecimalComma) Validate() error {
 	return decimalCommaPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *DecimalComma) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &decimalCommaModel, Fields: r.bind}
-}
-
-var decimalCommaPool = impl.Pool{Model: &decimalCommaModel}
 
 // DecimalCommaSchema returns the Arrow schema of the stored fields of [DecimalComma].
 func DecimalCommaSchema() *arrow.Schema { return decimalCommaSchema() }
@@ -50,6 +45,9 @@ var decimalCommaSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// decimalCommaModel is the model as the runtime knows it, with every default filled in.
 var decimalCommaModel = impl.Model{
 	Name:        "decimal_comma",
 	Fingerprint: "8573787845e44b3a",
@@ -95,15 +93,27 @@ func newDecimalCommaMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *decimalCommaMapper) Parse() {
 	m.id.Parse()
 	m.amount.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *decimalCommaMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *decimalCommaMapper) Check() {}
 
+// decimalCommaPool runs the mapper on one record, so the struct's methods agree with a load.
+var decimalCommaPool = impl.Pool{Model: &decimalCommaModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *DecimalComma) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &decimalCommaModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *DecimalComma) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Amount, bind.Decimal)

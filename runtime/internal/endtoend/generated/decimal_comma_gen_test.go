@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestDecimalComma holds each sample input to the .golden file beside it, which -update writes.
 func TestDecimalComma(t *testing.T) {
 	modeltest.Run(t, Registry(), "decimal_comma", "../models/testdata/decimal_comma")
 }

@@ -21,9 +21,11 @@ type Dst struct {
 	Ts record.Null[time.Time] `json:"ts"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Dst.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Dst.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Dst) FromRawRecord(raw record.RawRecord) error {
 	return dstPool.Read(raw, r.bind)
 }
@@ -33,13 +35,6 @@ func (r *Dst) FromRawRecord(raw record.RawRecord) error {
 func (r *Dst) Validate() error {
 	return dstPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Dst) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &dstModel, Fields: r.bind}
-}
-
-var dstPool = impl.Pool{Model: &dstModel}
 
 // DstSchema returns the Arrow schema of the stored fields of [Dst].
 func DstSchema() *arrow.Schema { return dstSchema() }
@@ -51,6 +46,9 @@ var dstSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// dstModel is the model as the runtime knows it, with every default filled in.
 var dstModel = impl.Model{
 	Name:        "dst",
 	Fingerprint: "bb9b8851b4911412",
@@ -94,15 +92,27 @@ func newDstMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *dstMapper) Parse() {
 	m.id.Parse()
 	m.ts.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *dstMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *dstMapper) Check() {}
 
+// dstPool runs the mapper on one record, so the struct's methods agree with a load.
+var dstPool = impl.Pool{Model: &dstModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Dst) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &dstModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Dst) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Ts, bind.Timestamp)

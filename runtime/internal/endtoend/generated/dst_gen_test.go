@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestDst holds each sample input to the .golden file beside it, which -update writes.
 func TestDst(t *testing.T) {
 	modeltest.Run(t, Registry(), "dst", "../models/testdata/dst")
 }

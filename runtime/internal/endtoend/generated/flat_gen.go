@@ -27,9 +27,11 @@ type Flat struct {
 	SeenAt    record.Null[time.Time]      `json:"seen_at"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Flat.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Flat.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Flat) FromRawRecord(raw record.RawRecord) error {
 	return flatPool.Read(raw, r.bind)
 }
@@ -39,13 +41,6 @@ func (r *Flat) FromRawRecord(raw record.RawRecord) error {
 func (r *Flat) Validate() error {
 	return flatPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Flat) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &flatModel, Fields: r.bind}
-}
-
-var flatPool = impl.Pool{Model: &flatModel}
 
 // FlatSchema returns the Arrow schema of the stored fields of [Flat].
 func FlatSchema() *arrow.Schema { return flatSchema() }
@@ -63,6 +58,9 @@ var flatSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// flatModel is the model as the runtime knows it, with every default filled in.
 var flatModel = impl.Model{
 	Name:        "flat",
 	Fingerprint: "5672e3e5efe865dc",
@@ -131,6 +129,7 @@ func newFlatMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *flatMapper) Parse() {
 	m.id.Parse()
 	m.active.Parse()
@@ -142,12 +141,23 @@ func (m *flatMapper) Parse() {
 	m.seenAt.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *flatMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *flatMapper) Check() {
 	m.id.Required()
 }
 
+// flatPool runs the mapper on one record, so the struct's methods agree with a load.
+var flatPool = impl.Pool{Model: &flatModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Flat) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &flatModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Flat) bind(c *bind.Cursor) {
 	bind.Int64(c, &r.ID)
 	bind.Null(c, &r.Active, bind.Bool)

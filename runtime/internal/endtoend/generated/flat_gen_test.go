@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestFlat holds each sample input to the .golden file beside it, which -update writes.
 func TestFlat(t *testing.T) {
 	modeltest.Run(t, Registry(), "flat", "../models/testdata/flat")
 }

@@ -20,9 +20,11 @@ type HivePartition struct {
 	Co record.Null[string] `json:"co"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [HivePartition.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [HivePartition.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *HivePartition) FromRawRecord(raw record.RawRecord) error {
 	return hivePartitionPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *HivePartition) FromRawRecord(raw record.RawRecord) error {
 func (r *HivePartition) Validate() error {
 	return hivePartitionPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *HivePartition) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &hivePartitionModel, Fields: r.bind}
-}
-
-var hivePartitionPool = impl.Pool{Model: &hivePartitionModel}
 
 // HivePartitionSchema returns the Arrow schema of the stored fields of [HivePartition].
 func HivePartitionSchema() *arrow.Schema { return hivePartitionSchema() }
@@ -50,6 +45,9 @@ var hivePartitionSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// hivePartitionModel is the model as the runtime knows it, with every default filled in.
 var hivePartitionModel = impl.Model{
 	Name:        "hive_partition",
 	Fingerprint: "a7a207b88794c726",
@@ -93,15 +91,27 @@ func newHivePartitionMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *hivePartitionMapper) Parse() {
 	m.id.Parse()
 	m.co.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *hivePartitionMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *hivePartitionMapper) Check() {}
 
+// hivePartitionPool runs the mapper on one record, so the struct's methods agree with a load.
+var hivePartitionPool = impl.Pool{Model: &hivePartitionModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *HivePartition) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &hivePartitionModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *HivePartition) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Co, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestHivePartition holds each sample input to the .golden file beside it, which -update writes.
 func TestHivePartition(t *testing.T) {
 	modeltest.Run(t, Registry(), "hive_partition", "../models/testdata/hive_partition")
 }

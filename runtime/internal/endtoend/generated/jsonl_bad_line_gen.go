@@ -20,9 +20,11 @@ type JsonlBadLine struct {
 	V  record.Null[float64] `json:"v"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [JsonlBadLine.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [JsonlBadLine.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *JsonlBadLine) FromRawRecord(raw record.RawRecord) error {
 	return jsonlBadLinePool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *JsonlBadLine) FromRawRecord(raw record.RawRecord) error {
 func (r *JsonlBadLine) Validate() error {
 	return jsonlBadLinePool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *JsonlBadLine) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &jsonlBadLineModel, Fields: r.bind}
-}
-
-var jsonlBadLinePool = impl.Pool{Model: &jsonlBadLineModel}
 
 // JsonlBadLineSchema returns the Arrow schema of the stored fields of [JsonlBadLine].
 func JsonlBadLineSchema() *arrow.Schema { return jsonlBadLineSchema() }
@@ -50,6 +45,9 @@ var jsonlBadLineSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// jsonlBadLineModel is the model as the runtime knows it, with every default filled in.
 var jsonlBadLineModel = impl.Model{
 	Name:        "jsonl_bad_line",
 	Fingerprint: "317081fc4b8ff9c3",
@@ -93,15 +91,27 @@ func newJsonlBadLineMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *jsonlBadLineMapper) Parse() {
 	m.id.Parse()
 	m.v.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *jsonlBadLineMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *jsonlBadLineMapper) Check() {}
 
+// jsonlBadLinePool runs the mapper on one record, so the struct's methods agree with a load.
+var jsonlBadLinePool = impl.Pool{Model: &jsonlBadLineModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *JsonlBadLine) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &jsonlBadLineModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *JsonlBadLine) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.V, bind.Float64)

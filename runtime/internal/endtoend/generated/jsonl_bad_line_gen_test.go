@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestJsonlBadLine holds each sample input to the .golden file beside it, which -update writes.
 func TestJsonlBadLine(t *testing.T) {
 	modeltest.Run(t, Registry(), "jsonl_bad_line", "../models/testdata/jsonl_bad_line")
 }

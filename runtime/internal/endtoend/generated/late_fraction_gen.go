@@ -20,9 +20,11 @@ type LateFraction struct {
 	Qty record.Null[int64] `json:"qty"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [LateFraction.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [LateFraction.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *LateFraction) FromRawRecord(raw record.RawRecord) error {
 	return lateFractionPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *LateFraction) FromRawRecord(raw record.RawRecord) error {
 func (r *LateFraction) Validate() error {
 	return lateFractionPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *LateFraction) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &lateFractionModel, Fields: r.bind}
-}
-
-var lateFractionPool = impl.Pool{Model: &lateFractionModel}
 
 // LateFractionSchema returns the Arrow schema of the stored fields of [LateFraction].
 func LateFractionSchema() *arrow.Schema { return lateFractionSchema() }
@@ -50,6 +45,9 @@ var lateFractionSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// lateFractionModel is the model as the runtime knows it, with every default filled in.
 var lateFractionModel = impl.Model{
 	Name:        "late_fraction",
 	Fingerprint: "8d82e40bf5693645",
@@ -93,15 +91,27 @@ func newLateFractionMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *lateFractionMapper) Parse() {
 	m.id.Parse()
 	m.qty.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *lateFractionMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *lateFractionMapper) Check() {}
 
+// lateFractionPool runs the mapper on one record, so the struct's methods agree with a load.
+var lateFractionPool = impl.Pool{Model: &lateFractionModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *LateFraction) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &lateFractionModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *LateFraction) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Qty, bind.Int64)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestLateFraction holds each sample input to the .golden file beside it, which -update writes.
 func TestLateFraction(t *testing.T) {
 	modeltest.Run(t, Registry(), "late_fraction", "../models/testdata/late_fraction")
 }

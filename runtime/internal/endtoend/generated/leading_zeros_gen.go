@@ -20,9 +20,11 @@ type LeadingZeros struct {
 	Zip record.Null[string] `json:"zip"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [LeadingZeros.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [LeadingZeros.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *LeadingZeros) FromRawRecord(raw record.RawRecord) error {
 	return leadingZerosPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *LeadingZeros) FromRawRecord(raw record.RawRecord) error {
 func (r *LeadingZeros) Validate() error {
 	return leadingZerosPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *LeadingZeros) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &leadingZerosModel, Fields: r.bind}
-}
-
-var leadingZerosPool = impl.Pool{Model: &leadingZerosModel}
 
 // LeadingZerosSchema returns the Arrow schema of the stored fields of [LeadingZeros].
 func LeadingZerosSchema() *arrow.Schema { return leadingZerosSchema() }
@@ -50,6 +45,9 @@ var leadingZerosSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// leadingZerosModel is the model as the runtime knows it, with every default filled in.
 var leadingZerosModel = impl.Model{
 	Name:        "leading_zeros",
 	Fingerprint: "ffc577f92a89e80d",
@@ -93,15 +91,27 @@ func newLeadingZerosMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *leadingZerosMapper) Parse() {
 	m.id.Parse()
 	m.zip.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *leadingZerosMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *leadingZerosMapper) Check() {}
 
+// leadingZerosPool runs the mapper on one record, so the struct's methods agree with a load.
+var leadingZerosPool = impl.Pool{Model: &leadingZerosModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *LeadingZeros) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &leadingZerosModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *LeadingZeros) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Zip, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestLeadingZeros holds each sample input to the .golden file beside it, which -update writes.
 func TestLeadingZeros(t *testing.T) {
 	modeltest.Run(t, Registry(), "leading_zeros", "../models/testdata/leading_zeros")
 }

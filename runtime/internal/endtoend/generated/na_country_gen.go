@@ -20,9 +20,11 @@ type NaCountry struct {
 	Name record.Null[string] `json:"name"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [NaCountry.Validate] to learn whether
+// FromRawRecord parses raw into r and derives its fields. Call [NaCountry.Validate] next, to learn whether
 // the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *NaCountry) FromRawRecord(raw record.RawRecord) error {
 	return naCountryPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *NaCountry) FromRawRecord(raw record.RawRecord) error {
 func (r *NaCountry) Validate() error {
 	return naCountryPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *NaCountry) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &naCountryModel, Fields: r.bind}
-}
-
-var naCountryPool = impl.Pool{Model: &naCountryModel}
 
 // NaCountrySchema returns the Arrow schema of the stored fields of [NaCountry].
 func NaCountrySchema() *arrow.Schema { return naCountrySchema() }
@@ -50,6 +45,9 @@ var naCountrySchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// naCountryModel is the model as the runtime knows it, with every default filled in.
 var naCountryModel = impl.Model{
 	Name:        "na_country",
 	Fingerprint: "bf1884aa43011a88",
@@ -93,15 +91,27 @@ func newNaCountryMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *naCountryMapper) Parse() {
 	m.code.Parse()
 	m.name.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *naCountryMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *naCountryMapper) Check() {}
 
+// naCountryPool runs the mapper on one record, so the struct's methods agree with a load.
+var naCountryPool = impl.Pool{Model: &naCountryModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *NaCountry) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &naCountryModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *NaCountry) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Code, bind.String)
 	bind.Null(c, &r.Name, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestNaCountry holds each sample input to the .golden file beside it, which -update writes.
 func TestNaCountry(t *testing.T) {
 	modeltest.Run(t, Registry(), "na_country", "../models/testdata/na_country")
 }

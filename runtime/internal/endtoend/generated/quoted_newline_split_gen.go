@@ -20,9 +20,11 @@ type QuotedNewlineSplit struct {
 	Note record.Null[string] `json:"note"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [QuotedNewlineSplit.Validate] to learn
+// FromRawRecord parses raw into r and derives its fields. Call [QuotedNewlineSplit.Validate] next, to learn
 // whether the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *QuotedNewlineSplit) FromRawRecord(raw record.RawRecord) error {
 	return quotedNewlineSplitPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *QuotedNewlineSplit) FromRawRecord(raw record.RawRecord) error {
 func (r *QuotedNewlineSplit) Validate() error {
 	return quotedNewlineSplitPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *QuotedNewlineSplit) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &quotedNewlineSplitModel, Fields: r.bind}
-}
-
-var quotedNewlineSplitPool = impl.Pool{Model: &quotedNewlineSplitModel}
 
 // QuotedNewlineSplitSchema returns the Arrow schema of the stored fields of [QuotedNewlineSplit].
 func QuotedNewlineSplitSchema() *arrow.Schema { return quotedNewlineSplitSchema() }
@@ -50,6 +45,9 @@ var quotedNewlineSplitSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// quotedNewlineSplitModel is the model as the runtime knows it, with every default filled in.
 var quotedNewlineSplitModel = impl.Model{
 	Name:        "quoted_newline_split",
 	Fingerprint: "f5365964aea96842",
@@ -93,15 +91,27 @@ func newQuotedNewlineSplitMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *quotedNewlineSplitMapper) Parse() {
 	m.id.Parse()
 	m.note.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *quotedNewlineSplitMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *quotedNewlineSplitMapper) Check() {}
 
+// quotedNewlineSplitPool runs the mapper on one record, so the struct's methods agree with a load.
+var quotedNewlineSplitPool = impl.Pool{Model: &quotedNewlineSplitModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *QuotedNewlineSplit) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &quotedNewlineSplitModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *QuotedNewlineSplit) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Note, bind.String)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestQuotedNewlineSplit holds each sample input to the .golden file beside it, which -update writes.
 func TestQuotedNewlineSplit(t *testing.T) {
 	modeltest.Run(t, Registry(), "quoted_newline_split", "../models/testdata/quoted_newline_split")
 }

@@ -20,9 +20,11 @@ type SchemaDrift struct {
 	Tip record.Null[int64] `json:"tip"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [SchemaDrift.Validate] to learn
-// whether the record would be loaded.
+// FromRawRecord parses raw into r and derives its fields. Call [SchemaDrift.Validate] next, to learn whether
+// the record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *SchemaDrift) FromRawRecord(raw record.RawRecord) error {
 	return schemaDriftPool.Read(raw, r.bind)
 }
@@ -32,13 +34,6 @@ func (r *SchemaDrift) FromRawRecord(raw record.RawRecord) error {
 func (r *SchemaDrift) Validate() error {
 	return schemaDriftPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *SchemaDrift) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &schemaDriftModel, Fields: r.bind}
-}
-
-var schemaDriftPool = impl.Pool{Model: &schemaDriftModel}
 
 // SchemaDriftSchema returns the Arrow schema of the stored fields of [SchemaDrift].
 func SchemaDriftSchema() *arrow.Schema { return schemaDriftSchema() }
@@ -50,6 +45,9 @@ var schemaDriftSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// schemaDriftModel is the model as the runtime knows it, with every default filled in.
 var schemaDriftModel = impl.Model{
 	Name:        "schema_drift",
 	Fingerprint: "e8998209e2059dd4",
@@ -93,15 +91,27 @@ func newSchemaDriftMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *schemaDriftMapper) Parse() {
 	m.id.Parse()
 	m.tip.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *schemaDriftMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *schemaDriftMapper) Check() {}
 
+// schemaDriftPool runs the mapper on one record, so the struct's methods agree with a load.
+var schemaDriftPool = impl.Pool{Model: &schemaDriftModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *SchemaDrift) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &schemaDriftModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *SchemaDrift) bind(c *bind.Cursor) {
 	bind.Null(c, &r.ID, bind.Int64)
 	bind.Null(c, &r.Tip, bind.Int64)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestSchemaDrift holds each sample input to the .golden file beside it, which -update writes.
 func TestSchemaDrift(t *testing.T) {
 	modeltest.Run(t, Registry(), "schema_drift", "../models/testdata/schema_drift")
 }

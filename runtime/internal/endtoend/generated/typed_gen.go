@@ -24,9 +24,11 @@ type Typed struct {
 	Plain   record.Null[time.Time] `json:"plain"`
 }
 
-// FromRawRecord parses raw into r and derives its fields. If the record is refused and r cannot show why, the
-// error is [record.Violations] or [record.ErrFiltered]. Otherwise call [Typed.Validate] to learn whether the
+// FromRawRecord parses raw into r and derives its fields. Call [Typed.Validate] next, to learn whether the
 // record would be loaded.
+//
+// It fails only if the record has a fault that Validate could not see in r, such as a value that is missing
+// or cannot be parsed. The error is then [record.Violations], with all its faults, or [record.ErrFiltered].
 func (r *Typed) FromRawRecord(raw record.RawRecord) error {
 	return typedPool.Read(raw, r.bind)
 }
@@ -36,13 +38,6 @@ func (r *Typed) FromRawRecord(raw record.RawRecord) error {
 func (r *Typed) Validate() error {
 	return typedPool.Validate(r.bind)
 }
-
-// CupelBinding serves runtime.Read and runtime.Table.
-func (r *Typed) CupelBinding() impl.Binding {
-	return impl.Binding{Model: &typedModel, Fields: r.bind}
-}
-
-var typedPool = impl.Pool{Model: &typedModel}
 
 // TypedSchema returns the Arrow schema of the stored fields of [Typed].
 func TypedSchema() *arrow.Schema { return typedSchema() }
@@ -57,6 +52,9 @@ var typedSchema = sync.OnceValue(func() *arrow.Schema {
 	}, nil)
 })
 
+// What follows serves package runtime. Programs need only what stands above.
+
+// typedModel is the model as the runtime knows it, with every default filled in.
 var typedModel = impl.Model{
 	Name:        "typed",
 	Fingerprint: "08c7991b9d521b55",
@@ -70,7 +68,10 @@ var typedModel = impl.Model{
 	Fields: []impl.Field{
 		{Name: "wide", Type: column.Type{Kind: column.Float64}, From: []string{"wide"}},
 		{Name: "narrow", Type: column.Type{Kind: column.Float32}, From: []string{"narrow"}},
-		{Name: "several", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Float32}}, From: []string{"several"}},
+		{
+			Name: "several", Type: column.Type{Kind: column.List, Elem: &column.Type{Kind: column.Float32}},
+			From: []string{"several"},
+		},
 		{Name: "local", Type: column.Type{Kind: column.Timestamp}, From: []string{"local"}, Timezone: "Europe/Berlin"},
 		{Name: "plain", Type: column.Type{Kind: column.TimestampNTZ}, From: []string{"plain"}},
 	},
@@ -112,6 +113,7 @@ func newTypedMapper(b *impl.Batch) impl.Mapper {
 	}
 }
 
+// Parse reads the fields that come from the source.
 func (m *typedMapper) Parse() {
 	m.wide.Parse()
 	m.narrow.Parse()
@@ -120,10 +122,21 @@ func (m *typedMapper) Parse() {
 	m.plain.Parse()
 }
 
+// Derive evaluates the fields that have an expr.
 func (m *typedMapper) Derive() {}
 
+// Check applies the filters, the constraints and the rules.
 func (m *typedMapper) Check() {}
 
+// typedPool runs the mapper on one record, so the struct's methods agree with a load.
+var typedPool = impl.Pool{Model: &typedModel}
+
+// CupelBinding is how package runtime finds the model of a struct. Programs have no need to call it.
+func (r *Typed) CupelBinding() impl.Binding {
+	return impl.Binding{Model: &typedModel, Fields: r.bind}
+}
+
+// bind copies r to or from a row of vectors.
 func (r *Typed) bind(c *bind.Cursor) {
 	bind.Null(c, &r.Wide, bind.Float64)
 	bind.Null(c, &r.Narrow, bind.Float32)

@@ -10,6 +10,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/modeltest"
 )
 
+// TestTyped holds each sample input to the .golden file beside it, which -update writes.
 func TestTyped(t *testing.T) {
 	modeltest.Run(t, Registry(), "typed", "../models/testdata/typed")
 }

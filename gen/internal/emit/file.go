@@ -1,0 +1,66 @@
+package emit
+
+import (
+	"bytes"
+	"path"
+	"slices"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/cupel-data/cupel/gen/internal/gotext"
+)
+
+// imports are the packages that generated code may name, beyond those of the standard library that jennifer knows.
+var imports = []string{
+	gotext.RuntimePkg, gotext.KafkaPkg, gotext.RecordPkg, gotext.ModeltestPkg, gotext.ImplPkg,
+	gotext.BindPkg, gotext.ColumnPkg, gotext.ScalarPkg, gotext.SqlfnPkg, gotext.ArrowPkg, "iter",
+}
+
+func newFile(options Options) *jen.File {
+	file := jen.NewFile(options.Package)
+	// go generate lists a module's files before it runs a directive, and fails on one that is gone by the time it gets
+	// there. It sets this tag, which hides the files that modelgen may remove.
+	file.HeaderComment(Header + "\n\n//go:build !generate")
+	for _, imported := range imports {
+		file.ImportName(imported, path.Base(imported))
+	}
+	return file
+}
+
+// declare adds a declaration under its comment.
+func declare(file *jen.File, doc []jen.Code, declaration jen.Code) {
+	for _, line := range doc {
+		file.Add(line)
+	}
+	file.Add(declaration)
+	file.Line()
+}
+
+func render(file *jen.File) ([]byte, error) {
+	var out bytes.Buffer
+	if err := file.Render(&out); err != nil {
+		return nil, err
+	}
+	return foldLongLines(groupImports(out.Bytes()))
+}
+
+// groupImports puts the standard library first and apart, as goimports would. Jennifer makes one sorted group.
+func groupImports(source []byte) []byte {
+	before, rest, found := bytes.Cut(source, []byte("\nimport (\n"))
+	if !found {
+		return source
+	}
+	block, after, _ := bytes.Cut(rest, []byte(")\n"))
+	var standard, others []byte
+	for line := range bytes.Lines(block) {
+		if first, _, _ := bytes.Cut(line, []byte("/")); line[1] == '"' && !bytes.Contains(first, []byte(".")) {
+			standard = append(standard, line...)
+		} else {
+			others = append(others, line...)
+		}
+	}
+	if len(standard) > 0 && len(others) > 0 {
+		standard = append(standard, '\n')
+	}
+	return slices.Concat(before, []byte("\nimport (\n"), standard, others, []byte(")\n"), after)
+}
