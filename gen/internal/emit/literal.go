@@ -1,46 +1,19 @@
 package emit
 
 import (
-	"encoding/base64"
 	"reflect"
-	"strconv"
 
 	"github.com/dave/jennifer/jen"
 
 	"github.com/cupel-data/cupel/gen/internal/gotext"
 	"github.com/cupel-data/cupel/gen/internal/ir"
+	"github.com/cupel-data/cupel/internal/impl/convert"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/declared"
-	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
 
 // printed spells a literal as `process check --print` does, less any quotes.
-func printed(l ir.Literal) string {
-	switch v := l.Value; v.Type.Kind {
-	case column.Bool:
-		return strconv.FormatBool(v.Bools[0])
-	case column.Int8, column.Int16, column.Int32:
-		return strconv.Itoa(int(v.Int32s[0]))
-	case column.Int64:
-		return strconv.FormatInt(v.Int64s[0], 10)
-	case column.Float32:
-		return string(scalar.AppendFloat(nil, float64(v.Float32s[0]), 32))
-	case column.Float64:
-		return string(scalar.AppendFloat(nil, v.Float64s[0], 64))
-	case column.Decimal:
-		return string(scalar.AppendDecimal(nil, v.Decimals[0], v.Type.Scale))
-	case column.Binary:
-		return base64.StdEncoding.EncodeToString([]byte(v.Strings[0]))
-	case column.Date:
-		return string(scalar.AppendDate(nil, v.Int32s[0]))
-	case column.Timestamp:
-		return string(scalar.AppendTimestamp(nil, v.Int64s[0]))
-	case column.TimestampNTZ:
-		return string(scalar.AppendTimestampNTZ(nil, v.Int64s[0]))
-	default:
-		return v.Strings[0]
-	}
-}
+func printed(l ir.Literal) string { return string(convert.AppendText(nil, l.Value, 0)) }
 
 // stored is the Go expression for a literal as a vector holds it, with a comment where that cannot be read.
 func stored(l ir.Literal) jen.Code {

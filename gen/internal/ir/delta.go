@@ -56,6 +56,7 @@ func (r *resolver) tableFormat() {
 	if r.refused("silver") {
 		return
 	}
+	r.redelivery()
 	switch {
 	case silver.Format != "delta" && silver.Mode != "append":
 		r.Add(s.Mode.Pos, "mode: %s needs format: delta, since plain Parquet files cannot be changed all at once", silver.Mode)
@@ -71,6 +72,18 @@ func (r *resolver) tableFormat() {
 		r.Add(s.ReplaceOtherSources.Pos, "replace_other_sources needs mode: replace_partitions")
 	case silver.Mode != "append" && deltaprops.IsOn(silver.Properties, deltaprops.AppendOnly):
 		r.Add(s.Mode.Pos, "mode: %s changes rows, which the property %s forbids", silver.Mode, deltaprops.AppendOnly)
+	}
+}
+
+// redelivery refuses an on_redelivery that the mode would not honour.
+func (r *resolver) redelivery() {
+	policy, mode := r.spec.Source.OnRedelivery, r.model.Silver.Mode
+	switch {
+	case r.spec.Stream.IsSet(): // which has no such key
+	case policy.Value == "fail" && mode != "append":
+		r.Add(policy.Pos, "under mode: %s, new bytes at a path are its next load and never fail: remove on_redelivery", mode)
+	case policy.Value == "replace" && mode == "merge":
+		r.Add(policy.Pos, "mode: merge cannot take back the events of a path's earlier file: remove on_redelivery")
 	}
 }
 

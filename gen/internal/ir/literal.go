@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/cupel-data/cupel/internal/impl/nocopy"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/impl/scalar"
 )
@@ -35,7 +36,7 @@ func only[T any](values []T) any {
 func (l Literal) Compare(other Literal) int {
 	a, b := l.Value, other.Value
 	return cmp.Or(
-		slices.Compare(column.Flags(a.Bools), column.Flags(b.Bools)),
+		slices.Compare(nocopy.Flags(a.Bools), nocopy.Flags(b.Bools)),
 		slices.Compare(a.Int32s, b.Int32s),
 		slices.Compare(a.Int64s, b.Int64s),
 		slices.Compare(a.Float32s, b.Float32s),

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/invopop/jsonschema"
+
+	"github.com/cupel-data/cupel/runtime/impl/column"
 )
 
 // JSONSchema describes the model language to editors.
@@ -85,11 +87,12 @@ func (c choice) schema(jsonschema.Definitions) *jsonschema.Schema {
 }
 
 func (typeName) schema(jsonschema.Definitions) *jsonschema.Schema {
+	var offered []any
+	for kind := column.Bool; !kind.IsNested(); kind++ {
+		offered = append(offered, column.Type{Kind: kind, Precision: 18, Scale: 2}.String())
+	}
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
-		{Enum: []any{
-			"bool", "int8", "int16", "int32", "int64", "float32", "float64", "decimal(18,2)", "string", "binary", "date",
-			"timestamp", "timestamp_ntz", "list<string>", "list<struct>", "map<string,string>", "struct",
-		}},
+		{Enum: append(offered, "list<string>", "list<struct>", "map<string,string>", "struct")},
 		{Type: "string", Pattern: `^(decimal *\(|list *<|map *<)`},
 	}}
 }
