@@ -1,7 +1,9 @@
 package impl
 
-// The revisions of generated code that this runtime serves. Raise NewestRevision when generated code starts to need
-// something new, and OldestRevision when older code would misbehave.
+// The revisions of generated code that this runtime serves. When generated code starts to need something new, raise
+// NewestRevision and the generator's revision. Code that a release generated must go on working, so OldestRevision
+// rises only with a major version: a new field's zero value means what older code meant, a new rule id may be missing
+// from Model.Rules, and Mapper gains no method. Package internal/revisiontest runs such code.
 const (
 	OldestRevision = 1
 	NewestRevision = 1
