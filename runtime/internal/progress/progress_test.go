@@ -14,6 +14,7 @@ import (
 type textFile struct{ *strings.Reader }
 
 func (textFile) Close() error { return nil }
+func (textFile) Local() bool  { return true }
 
 func TestTheBarFollowsBytesAndRecords(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
