@@ -149,7 +149,10 @@ func nameInGo(models []*model) {
 	}
 	var name func(owner string, fields []*field)
 	name = func(owner string, fields []*field) {
-		taken := map[string]bool{"FromRawRecord": true, "Validate": true, "CupelBinding": true}
+		taken := map[string]bool{}
+		for _, method := range ir.RecordMethods {
+			taken[method] = true
+		}
 		for _, f := range fields {
 			usual := ir.GoName(f.name)
 			chosen := usual

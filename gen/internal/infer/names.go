@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/cupel-data/cupel/gen/internal/ir"
 )
 
 const longestName = 60
@@ -90,7 +92,7 @@ func wantedName(spelled string, position int) string {
 // returns the key of the name that the field then has.
 func (j *judge) claimGoName(f *Field, siblings []*Field, owner string, holdsStruct bool) string {
 	key := goKey(f.Name)
-	isMethod := owner == "" && (key == "validate" || key == "fromrawrecord" || key == "cupelbinding")
+	isMethod := owner == "" && slices.ContainsFunc(ir.RecordMethods, func(name string) bool { return goKey(name) == key })
 	for n := 1; isMethod || holdsStruct && j.structs[owner+key]; n++ {
 		name := "Field" + strconv.Itoa(n)
 		if !slices.ContainsFunc(siblings, func(s *Field) bool { return goKey(s.Name) == goKey(name) || s.GoName == name }) {

@@ -32,7 +32,7 @@ func (r *resolver) fields(specs []*spec.Field, parent *Field) []*Field {
 		at := cmp.Or(s.GoName.Pos, s.Name.Pos)
 		if first := byGoName[f.GoName]; first != nil {
 			r.Add(at, "the fields %q and %q are both %s in Go: give one a go_name", first.Name, f.Name, f.GoName)
-		} else if parent == nil && slices.Contains(recordMethods, f.GoName) {
+		} else if parent == nil && slices.Contains(RecordMethods, f.GoName) {
 			r.Add(at, "in Go the field %q would collide with the method %s: give it a go_name", f.Name, f.GoName)
 		}
 		byGoName[f.GoName] = f

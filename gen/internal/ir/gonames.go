@@ -10,8 +10,8 @@ import (
 	"github.com/cupel-data/cupel/gen/internal/spec"
 )
 
-// recordMethods are the methods of every model's struct. Another would break the models that have such a field.
-var recordMethods = []string{"FromRawRecord", "Validate", "CupelBinding"}
+// RecordMethods are the methods of every model's struct. Another would break the models that have such a field.
+var RecordMethods = []string{"FromRawRecord", "Validate", "CupelBinding"}
 
 // initialisms are the words that Go spells in one case. Users' programs hold the names that follow from this list, so
 // it must stay as it is.
