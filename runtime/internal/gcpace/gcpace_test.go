@@ -35,3 +35,14 @@ func TestRoomFollowsPointersAndNotBuffers(t *testing.T) {
 	runtime.KeepAlive(buffer)
 	runtime.KeepAlive(pointers)
 }
+
+func TestFastGarbageGetsAtMostGosOwnRoom(t *testing.T) {
+	const mib = 1 << 20
+	before := heap{at: time.Unix(100, 0), discarded: 5 * mib}
+	for perSecond, want := range map[float64]float64{10: 16, 400: 50, 4000: 100} {
+		now := heap{at: time.Unix(102, 0), live: 100 * mib, scanned: mib, discarded: (5 + 2*perSecond) * mib}
+		if got := now.room(before) / mib; got != want {
+			t.Errorf("%v MiB a second get %v MiB, want %v", perSecond, got, want)
+		}
+	}
+}
