@@ -16,6 +16,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/bind"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/record"
 )
@@ -118,13 +119,13 @@ func Table[T any, P impl.Struct[T]](ctx context.Context, location string) iter.S
 	return func(yield func(T, error) bool) {
 		model := impl.ModelOf[T, P]()
 		l, err := lake.OpenToRead(ctx, cmp.Or(location, lake.DefaultLocation), nil)
-		var snapshot *lake.Snapshot
+		var snapshot *silver.Snapshot
 		if err == nil {
-			snapshot, err = l.Snapshot(ctx, model.Silver.Table)
+			snapshot, err = l.Tables.Snapshot(ctx, model.Silver.Table)
 		}
 		if err == nil {
-			impl.Structs[T, P](l.Scan(ctx, snapshot, snapshot.Files, model.Fields))(yield)
-		} else if !errors.Is(err, lake.ErrNoTable) {
+			impl.Structs[T, P](snapshot.Scan(ctx, snapshot.Files, model.Fields))(yield)
+		} else if !errors.Is(err, silver.ErrNoTable) {
 			yield(*new(T), err)
 		}
 	}

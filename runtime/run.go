@@ -10,6 +10,9 @@ import (
 	"time"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
@@ -81,7 +84,7 @@ func Run(ctx context.Context, models Registry, options Options) (Report, error) 
 		return Report{}, err
 	}
 	var results []lake.Result
-	l, err := lake.Open(ctx, cmp.Or(options.Lake, lake.DefaultLocation), options.Files, lake.Config{
+	l, err := intake.OpenLake(ctx, cmp.Or(options.Lake, lake.DefaultLocation), options.Files, lake.Config{
 		Models: selection, MinAge: options.MinAge, Log: options.Logger,
 		Workers: options.Workers, BatchSize: options.BatchSize, ChunkSize: options.ChunkSize,
 		Report: func(result lake.Result) { results = append(results, result) },
@@ -114,14 +117,14 @@ func fileReport(result lake.Result) (FileReport, error) {
 		Read: n.Read, Loaded: n.Loaded, Rejected: n.Rejected, Dropped: n.Dropped, Filtered: n.Filtered, Rules: n.Rules,
 		Warnings: m.Warnings, OutputFiles: m.OutputFiles, ErrorFiles: m.ErrorFiles,
 	}
-	if m.Status == lake.Failed {
+	if m.Status == catalog.Failed {
 		return file, fmt.Errorf("%w: %s", ErrFailed, m.Error)
 	}
 	return file, nil
 }
 
 func classify(err error) error {
-	if err == nil || lake.IsMistake(err) {
+	if err == nil || mistake.Is(err) {
 		return err
 	}
 	return fmt.Errorf("%w: %w", ErrRetry, err)

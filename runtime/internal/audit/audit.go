@@ -14,6 +14,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 )
 
@@ -69,7 +70,7 @@ type Auditor struct {
 // audit is one pass over one table.
 type audit struct {
 	*Auditor
-	snapshot *lake.Snapshot
+	snapshot *silver.Snapshot
 	feeders  []*impl.Model
 	// fields are the table's columns.
 	fields []impl.Field
@@ -90,11 +91,11 @@ func (b block) rows() int { return b.vectors[0].Len() }
 func (a *Auditor) Table(ctx context.Context, table string, required bool) (*Report, error) {
 	t := &audit{Auditor: a, report: &Report{Table: table, Status: Passed, Findings: []*Finding{}}}
 	var err error
-	if t.snapshot, err = a.Lake.Snapshot(ctx, table); errors.Is(err, lake.ErrNoTable) && !required {
+	if t.snapshot, err = a.Lake.Tables.Snapshot(ctx, table); errors.Is(err, silver.ErrNoTable) && !required {
 		t.report.Status = Skipped
 		return t.report, nil
-	} else if errors.Is(err, lake.ErrNoTable) {
-		t.snapshot = &lake.Snapshot{Table: table}
+	} else if errors.Is(err, silver.ErrNoTable) {
+		t.snapshot = &silver.Snapshot{Table: table}
 	} else if err != nil {
 		return nil, err
 	}
@@ -126,7 +127,7 @@ func (t *audit) read(ctx context.Context) error {
 	}
 	for _, file := range t.snapshot.Files {
 		b, judges := block{file: file.Key}, rows.answerableFor(file)
-		for b.vectors, err = range t.Lake.Scan(ctx, t.snapshot, []lake.TableFile{file}, t.fields) {
+		for b.vectors, err = range t.snapshot.Scan(ctx, []silver.File{file}, t.fields) {
 			if err != nil {
 				return err
 			}

@@ -10,8 +10,9 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/checks"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/unique"
 )
 
@@ -114,20 +115,20 @@ func (t *audit) references(ctx context.Context, r impl.Reference) (tableCheck, e
 	target := t.snapshot
 	var err error
 	if r.Table != target.Table {
-		if target, err = t.Lake.Snapshot(ctx, r.Table); errors.Is(err, lake.ErrNoTable) {
-			target = &lake.Snapshot{Table: r.Table}
+		if target, err = t.Lake.Tables.Snapshot(ctx, r.Table); errors.Is(err, silver.ErrNoTable) {
+			target = &silver.Snapshot{Table: r.Table}
 		} else if err != nil {
 			return tableCheck{}, err
 		}
 	}
 	fields := slices.DeleteFunc(target.Fields(t.Models), func(f impl.Field) bool { return f.Name != r.Column })
 	if len(fields) == 0 {
-		return tableCheck{}, lake.Mistakef("table %s has no column %s", r.Table, r.Column)
+		return tableCheck{}, mistake.Errorf("table %s has no column %s", r.Table, r.Column)
 	}
 	var known unique.Set
 	var key unique.Key
 	var scratch []byte
-	for vectors, err := range t.Lake.Scan(ctx, target, target.Files, fields) {
+	for vectors, err := range target.Scan(ctx, target.Files, fields) {
 		if err != nil {
 			return tableCheck{}, err
 		}

@@ -7,7 +7,8 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 )
 
 // rowJudge holds each row to the constraints and rules of the model that loaded it.
@@ -20,7 +21,7 @@ type modelJudge struct {
 	model *impl.Model
 	batch *impl.Batch
 	// wrote tells the model's files from those of the table's other models.
-	wrote func(lake.TableFile) bool
+	wrote func(silver.File) bool
 	// sources has the position of each field among the table's columns, or -1 for one that is not stored.
 	sources []int
 	vectors []*column.Vector
@@ -43,7 +44,7 @@ func (t *audit) newRowJudge(ctx context.Context) (r *rowJudge, err error) {
 		}
 		// A merge rewrites other models' rows into its own files.
 		if len(t.feeders) > 1 && model.Silver.Merge == nil {
-			if j.wrote, err = t.Lake.FilesOf(ctx, model); err != nil {
+			if j.wrote, err = inspect.FilesOf(ctx, t.Lake, model); err != nil {
 				return nil, err
 			}
 		}
@@ -53,7 +54,7 @@ func (t *audit) newRowJudge(ctx context.Context) (r *rowJudge, err error) {
 }
 
 // answerableFor returns the model that wrote a file or, where that is not known, all that might have loaded its rows.
-func (r *rowJudge) answerableFor(file lake.TableFile) []*modelJudge {
+func (r *rowJudge) answerableFor(file silver.File) []*modelJudge {
 	if i := slices.IndexFunc(r.judges, func(j *modelJudge) bool { return j.wrote != nil && j.wrote(file) }); i >= 0 {
 		return r.judges[i : i+1]
 	}

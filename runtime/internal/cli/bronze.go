@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
 )
 
 var bronzeCommand = command{
@@ -16,7 +17,7 @@ var bronzeCommand = command{
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
 		in.selectionFlags(flags)
 		return func(ctx context.Context, _ []string) error {
-			return in.withLake(ctx, nil, func(l *lake.Lake) error { return l.Bronze(ctx) })
+			return in.withLake(ctx, nil, func(l *lake.Lake) error { return stages.RunBronze(ctx, l) })
 		}
 	},
 }

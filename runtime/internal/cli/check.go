@@ -17,6 +17,8 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/dryrun"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
 	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
@@ -71,7 +73,7 @@ func (in *invocation) check(ctx context.Context, files []string, printRows bool)
 }
 
 // checkFile returns the manifest that a run would write, less its id and files.
-func (in *invocation) checkFile(ctx context.Context, models *registry.Selection, file string, printRows bool) (*lake.Manifest, error) {
+func (in *invocation) checkFile(ctx context.Context, models *registry.Selection, file string, printRows bool) (*catalog.Manifest, error) {
 	in.meter.Expect(1)
 	ctx, end := in.meter.Begin(ctx, 1)
 	defer end()
@@ -100,17 +102,17 @@ func (in *invocation) checkFile(ctx context.Context, models *registry.Selection,
 		fmt.Fprintf(in.stderr, "... and %s\n", english.Count(rejects-shownRejects, "more rejected record"))
 	}
 
-	m := lake.NewManifest(job.Model, job.Delivery.Path)
+	m := catalog.NewManifest(job.Model, job.Delivery.Path)
 	m.StartTimestamp, m.EndTimestamp = job.Delivery.LoadedAt, time.Now().UTC().Truncate(time.Microsecond)
 	if err != nil {
-		m.Status, m.Error = lake.Failed, err.Error()
+		m.Status, m.Error = catalog.Failed, err.Error()
 		return &m, nil //nolint:nilerr // bad input is an outcome
 	}
-	m.Status, m.Error = lake.Loaded, strings.Join(result.Failures, "; ")
+	m.Status, m.Error = catalog.Loaded, strings.Join(result.Failures, "; ")
 	if m.Error != "" {
-		m.Status = lake.Failed
+		m.Status = catalog.Failed
 	}
-	m.Metrics, m.Dialect, m.Warnings = result.Metrics, lake.DialectOf(result.Layouts), append(m.Warnings, result.Warnings...)
+	m.Metrics, m.Dialect, m.Warnings = result.Metrics, catalog.DialectOf(result.Layouts), append(m.Warnings, result.Warnings...)
 	return &m, nil
 }
 
@@ -118,7 +120,7 @@ func openForCheck(ctx context.Context, models *registry.Selection, file string) 
 	if info, err := os.Stat(file); file == "-" || err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice) != 0 {
 		return openStream(models, file)
 	}
-	named, err := lake.FindNamed(ctx, models, file)
+	named, err := intake.FindNamed(ctx, models, file)
 	if err != nil {
 		return dryrun.Job{}, nil, err
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/cupel-data/cupel/internal/cmdline"
 	"github.com/cupel-data/cupel/internal/nearmiss"
 	"github.com/cupel-data/cupel/runtime/internal/display"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
@@ -125,14 +125,14 @@ func (in *invocation) perform(ctx context.Context, do action, operands []string)
 
 // complain shows an error, or each of several, and raises the exit status to suit.
 func (in *invocation) complain(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok && lake.IsMistake(err) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok && mistake.Is(err) {
 		for _, err := range joined.Unwrap() {
 			in.complain(err)
 		}
 		return
 	}
 	in.notice("%s", err)
-	if errors.As(err, new(usageError)) || lake.IsMistake(err) || errors.Is(err, store.ErrUnfit) {
+	if errors.As(err, new(usageError)) || mistake.Is(err) || errors.Is(err, store.ErrUnfit) {
 		in.raise(statusUsage)
 	} else {
 		in.raise(statusOutage)

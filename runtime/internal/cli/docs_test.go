@@ -12,7 +12,8 @@ import (
 
 	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime/internal/audit"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
 
@@ -77,7 +78,7 @@ func TestEveryJSONFieldHasDocs(t *testing.T) {
 			visit(field.Type)
 		}
 	}
-	for _, line := range []any{lake.Overview{}, lake.Task{}, jobsTask{}, stepEntry{}, modelEntry{}, audit.Report{}, rejected.Group{}} {
+	for _, line := range []any{inspect.Overview{}, stages.Task{}, jobsTask{}, stepEntry{}, modelEntry{}, audit.Report{}, rejected.Group{}} {
 		visit(reflect.TypeOf(line))
 	}
 }

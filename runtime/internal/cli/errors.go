@@ -17,6 +17,8 @@ import (
 	"github.com/cupel-data/cupel/internal/source/stored"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
 
@@ -73,17 +75,17 @@ func (e *errorsView) run(ctx context.Context, l *lake.Lake, run string, out *buf
 	if err != nil {
 		return err
 	}
-	if m.Status == lake.Failed && (e.csv || e.rows || e.json) {
+	if m.Status == catalog.Failed && (e.csv || e.rows || e.json) {
 		e.notice("run %s failed: %s", m.RunID, m.Error)
 	}
 	if e.csv || e.rows {
-		return e.list(l.Rejected(ctx, m), out)
+		return e.list(inspect.Rejected(ctx, l, m), out)
 	}
-	return e.group(m, l.Rejected(ctx, m), out)
+	return e.group(m, inspect.Rejected(ctx, l, m), out)
 }
 
 // checkFilter refuses a name that neither the run nor its model knows, since a slip would pass for a clean run.
-func (e *errorsView) checkFilter(m *lake.Manifest) error {
+func (e *errorsView) checkFilter(m *catalog.Manifest) error {
 	rules, fields := slices.Sorted(maps.Keys(m.Metrics.Rules)), slices.Sorted(maps.Keys(m.Metrics.Fields))
 	for _, id := range rules {
 		field, _, _ := strings.Cut(id, ".")
@@ -141,7 +143,7 @@ func asStored(record rejected.Record) rejected.Record {
 	return record
 }
 
-func (e *errorsView) group(m *lake.Manifest, records iter.Seq2[rejected.Record, error], out *bufio.Writer) error {
+func (e *errorsView) group(m *catalog.Manifest, records iter.Seq2[rejected.Record, error], out *bufio.Writer) error {
 	tally := rejected.Tally{Examples: shownExamples}
 	for record, err := range records {
 		if err != nil {
@@ -171,10 +173,10 @@ func (e *errorsView) group(m *lake.Manifest, records iter.Seq2[rejected.Record, 
 	return nil
 }
 
-func (e *errorsView) describeRun(m *lake.Manifest, chosen int64, groups []*rejected.Group) string {
+func (e *errorsView) describeRun(m *catalog.Manifest, chosen int64, groups []*rejected.Group) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n", colourOutcome(e.paint, m, heading(m)))
-	if m.Status == lake.Loaded || m.Metrics.Read > 0 {
+	if m.Status == catalog.Loaded || m.Metrics.Read > 0 {
 		fmt.Fprintf(&text, "  rows     %s\n", counts(m))
 	}
 	if m.Error != "" {
@@ -183,7 +185,7 @@ func (e *errorsView) describeRun(m *lake.Manifest, chosen int64, groups []*rejec
 	filtered := len(e.filter.Rules)+len(e.filter.Fields)+len(e.filter.Contains) > 0
 	if filtered {
 		fmt.Fprintf(&text, "  chosen   %s\n", english.Count(chosen, "rejected record"))
-	} else if chosen == 0 && m.Status != lake.Failed {
+	} else if chosen == 0 && m.Status != catalog.Failed {
 		text.WriteString("\nNo record was rejected.\n")
 	}
 	others := maps.Clone(m.Metrics.Rules)

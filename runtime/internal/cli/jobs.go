@@ -13,6 +13,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/engine"
 	"github.com/cupel-data/cupel/runtime/internal/jobs"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -35,7 +36,7 @@ reads the table of a job that failed. CUPEL_DUCKDB and CUPEL_PYTHON name the pro
 // stageJobs follows the lake's own stages.
 const stageJobs = "jobs"
 
-var allStages = append(slices.Clone(lake.Stages), stageJobs)
+var allStages = append(slices.Clone(stages.All), stageJobs)
 
 // jobsTask is a task of that stage: jobs that depend on one another, and on no other task.
 type jobsTask struct {

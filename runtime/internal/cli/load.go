@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
 )
 
 var loadCommand = command{
@@ -15,7 +16,7 @@ var loadCommand = command{
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
 		in.selectionFlags(flags)
 		return func(ctx context.Context, _ []string) error {
-			return in.withLake(ctx, nil, func(l *lake.Lake) error { return l.Load(ctx) })
+			return in.withLake(ctx, nil, func(l *lake.Lake) error { return stages.RunLoad(ctx, l) })
 		}
 	},
 }

@@ -8,6 +8,8 @@ import (
 	"fmt"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -32,16 +34,16 @@ func (in *invocation) looking(ctx context.Context, look func(l *lake.Lake, out *
 }
 
 // findRecords returns the run that has the records of a RUN, and tells if it is not the last word on them.
-func (in *invocation) findRecords(ctx context.Context, l *lake.Lake, run string) (*lake.Manifest, error) {
-	m, err := l.FindRun(ctx, run)
-	if err == nil && m.Status == lake.Duplicate {
+func (in *invocation) findRecords(ctx context.Context, l *lake.Lake, run string) (*catalog.Manifest, error) {
+	m, err := inspect.FindRun(ctx, l, run)
+	if err == nil && m.Status == catalog.Duplicate {
 		in.notice("run %s was a duplicate; showing run %s, which loaded the same bytes", m.RunID, m.DuplicateOf)
-		m, err = l.FindRun(ctx, m.DuplicateOf)
+		m, err = inspect.FindRun(ctx, l, m.DuplicateOf)
 	}
 	if err != nil {
 		return nil, err
 	}
-	sequel, err := l.Sequel(ctx, m)
+	sequel, err := inspect.Sequel(ctx, l, m)
 	if sequel != "" {
 		in.notice("%s", sequel)
 	}

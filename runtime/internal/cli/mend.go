@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/mend"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -18,7 +20,7 @@ var replayCommand = command{
 files hold the records that are still rejected. No record is loaded twice, however often you replay.`,
 	examples: []string{"process replay last --dry-run", "process replay 3f9c0a"},
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
-		return in.mendAction("replay", flags, (*lake.Lake).Replay)
+		return in.mendAction("replay", flags, mend.Replay)
 	},
 }
 
@@ -30,7 +32,7 @@ var unloadCommand = command{
 The source file stays where it is, and the same bytes can be delivered again.`,
 	examples: []string{"process unload 3f9c0a --dry-run", "process unload last --model orders"},
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
-		return in.mendAction("unload", flags, (*lake.Lake).Unload)
+		return in.mendAction("unload", flags, mend.Unload)
 	},
 }
 
@@ -51,7 +53,7 @@ run it again: it goes on where it stopped.`,
 			if _, err := registry.Select(in.models, *model, ""); err != nil {
 				return usageError{err}
 			}
-			return in.withLake(ctx, nil, func(l *lake.Lake) error { return l.Reload(ctx, *model, *dryRun) })
+			return in.withLake(ctx, nil, func(l *lake.Lake) error { return mend.Reload(ctx, l, *model, *dryRun) })
 		}
 	},
 }
@@ -62,7 +64,7 @@ func dryRunFlag(flags *pflag.FlagSet) *bool {
 
 // mendAction is the action of a command that mends one RUN.
 func (in *invocation) mendAction(name string, flags *pflag.FlagSet,
-	mend func(l *lake.Lake, ctx context.Context, run string, dryRun bool) error,
+	do func(ctx context.Context, l *lake.Lake, run string, dryRun bool) error,
 ) action {
 	dryRun := dryRunFlag(flags)
 	flags.StringVar(&in.model, "model", "", "look for RUN only among the runs of model `M`")
@@ -70,19 +72,19 @@ func (in *invocation) mendAction(name string, flags *pflag.FlagSet,
 		if len(operands) != 1 {
 			return usagef("%s takes one RUN: the start of a run's id, or `last`; see `process %[1]s --help`", name)
 		}
-		return in.withLake(ctx, nil, func(l *lake.Lake) error { return mend(l, ctx, operands[0], *dryRun) })
+		return in.withLake(ctx, nil, func(l *lake.Lake) error { return do(ctx, l, operands[0], *dryRun) })
 	}
 }
 
 // mendHeading is heading for a replay, reload or unload.
-func mendHeading(m *lake.Manifest) string {
+func mendHeading(m *catalog.Manifest) string {
 	file := show(m.InputRawFile)
 	switch {
-	case m.RunID == "" && m.Status == lake.Failed:
+	case m.RunID == "" && m.Status == catalog.Failed:
 		return fmt.Sprintf("would fail to %s %s (model %s)", m.Operation, file, m.DataSource)
 	case m.RunID == "":
 		return fmt.Sprintf("would %s %s (model %s)", m.Operation, file, m.DataSource)
-	case m.Status == lake.Failed:
+	case m.Status == catalog.Failed:
 		return fmt.Sprintf("failed to %s %s (model %s, run %s)", m.Operation, file, m.DataSource, m.RunID)
 	}
 	return fmt.Sprintf("%sed %s (model %s, run %s)", m.Operation, file, m.DataSource, m.RunID)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
 	"github.com/cupel-data/cupel/runtime/internal/report"
 	"github.com/cupel-data/cupel/runtime/internal/terminal"
 )
@@ -83,13 +85,13 @@ func (p *pageRequest) request(ctx context.Context, l *lake.Lake, operands []stri
 	r = report.Request{Models: p.models, NoValues: p.noValues, Now: time.Now()}
 	if len(operands) == 1 {
 		m, err := p.findRecords(ctx, l, operands[0])
-		r.Runs, r.Alone = []*lake.Manifest{m}, true
+		r.Runs, r.Alone = []*catalog.Manifest{m}, true
 		return r, err
 	}
 	var since time.Time
 	if p.since > 0 {
 		since = r.Now.Add(-p.since)
 	}
-	r.Runs, r.More, err = l.Finished(ctx, since, int(p.runs))
+	r.Runs, r.More, err = inspect.Finished(ctx, l, since, int(p.runs))
 	return r, err
 }

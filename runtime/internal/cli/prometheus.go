@@ -12,7 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -63,12 +64,12 @@ func (g gauges) add(metric string, value float64, labels ...string) {
 var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 // addRun counts a finished run.
-func (g gauges) addRun(m *lake.Manifest) {
+func (g gauges) addRun(m *catalog.Manifest) {
 	g.add(runsMetric, 1, "model", m.DataSource, "status", string(m.Status))
 	for rule, count := range m.Metrics.Rules {
 		g.add(violationsMetric, float64(count), "model", m.DataSource, "rule", rule)
 	}
-	if n := m.Metrics; m.Status == lake.Loaded {
+	if n := m.Metrics; m.Status == catalog.Loaded {
 		g.addRecords(m.DataSource, n.Loaded, n.Rejected, n.Dropped, n.Filtered)
 		g.add(bytesMetric, float64(n.OutputBytes), "model", m.DataSource)
 	}
@@ -86,7 +87,7 @@ func (g gauges) addZeroes(all registry.Registry, selected *registry.Selection) {
 		if selected.Excludes(model.Name) {
 			continue
 		}
-		for _, status := range []lake.Status{lake.Loaded, lake.Duplicate, lake.Failed} {
+		for _, status := range []catalog.Status{catalog.Loaded, catalog.Duplicate, catalog.Failed} {
 			g.add(runsMetric, 0, "model", model.Name, "status", string(status))
 		}
 		g.addRecords(model.Name, 0, 0, 0, 0)
@@ -94,7 +95,7 @@ func (g gauges) addZeroes(all registry.Registry, selected *registry.Selection) {
 	}
 }
 
-func (g gauges) addOverview(o *lake.Overview) {
+func (g gauges) addOverview(o *inspect.Overview) {
 	g.add(waitingMetric, float64(len(o.Waiting)))
 	g.add(openMetric, float64(len(o.Open)))
 	g.add(failedMetric, float64(len(o.Failed)))

@@ -10,6 +10,8 @@ import (
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/checks"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
@@ -23,7 +25,7 @@ type reporter struct {
 	out     io.Writer
 	url     func(key string) string
 	results int
-	files   map[lake.Status]int64
+	files   map[catalog.Status]int64
 	rows    metrics.Metrics
 	// fileless is set once a run has read a stream or done a job.
 	fileless bool
@@ -34,7 +36,7 @@ type reporter struct {
 }
 
 func (in *invocation) newReporter() *reporter {
-	return &reporter{invocation: in, out: in.stdout, files: map[lake.Status]int64{}, told: map[string]bool{}}
+	return &reporter{invocation: in, out: in.stdout, files: map[catalog.Status]int64{}, told: map[string]bool{}}
 }
 
 func (in *invocation) selection() (*registry.Selection, error) {
@@ -52,7 +54,7 @@ func (r *reporter) openLake(ctx context.Context, files []string) (*lake.Lake, er
 		return nil, err
 	}
 	r.gauges.addZeroes(r.models, models)
-	l, err := lake.Open(ctx, r.lake, files, lake.Config{
+	l, err := intake.OpenLake(ctx, r.lake, files, lake.Config{
 		Models: models, Workers: int(r.workers), BatchSize: int(r.batchSize), ChunkSize: r.chunkSize,
 		MinAge: r.minAge, Shard: r.shard, Report: r.report,
 		Log: r.logger(), LogDelay: r.logDelay, Meter: &r.meter,
@@ -96,14 +98,14 @@ func (r *reporter) report(result lake.Result) {
 		r.told[result.Err.Error()] = true
 		r.complain(fmt.Errorf("%s: %w", result.Path, result.Err))
 	case !r.json:
-		r.print(fmt.Sprintf("%s: %s\n", show(result.Path), result.Staged))
+		r.print(fmt.Sprintf("%s: %s\n", show(result.Path), result.Note))
 	}
 }
 
-func (r *reporter) finished(m *lake.Manifest) {
+func (r *reporter) finished(m *catalog.Manifest) {
 	r.files[m.Status]++
 	r.gauges.addRun(m)
-	if m.Status == lake.Loaded {
+	if m.Status == catalog.Loaded {
 		r.rows.Loaded += m.Metrics.Loaded
 		r.rows.Rejected += m.Metrics.Rejected
 	}
@@ -115,13 +117,13 @@ func (r *reporter) finished(m *lake.Manifest) {
 	switch {
 	case r.json:
 		r.printJSON(m)
-	case r.results > fullSummaries && m.Status != lake.Failed && len(warnings) == 0:
+	case r.results > fullSummaries && m.Status != catalog.Failed && len(warnings) == 0:
 		r.print(colourOutcome(r.paint, m, brief(m)))
 	default:
 		r.print(colourOutcome(r.paint, m, summary(m, warnings, r.url)))
 	}
 	switch {
-	case m.Status == lake.Failed:
+	case m.Status == catalog.Failed:
 		r.notice("%s failed: %s", m.InputRawFile, m.Error)
 		r.raise(statusFailed)
 	case r.failOnWarn && len(warnings) > 0:
@@ -131,7 +133,7 @@ func (r *reporter) finished(m *lake.Manifest) {
 }
 
 func (r *reporter) total() {
-	files := r.files[lake.Loaded] + r.files[lake.Duplicate] + r.files[lake.Failed]
+	files := r.files[catalog.Loaded] + r.files[catalog.Duplicate] + r.files[catalog.Failed]
 	if files < 2 || r.json {
 		return
 	}
@@ -140,7 +142,7 @@ func (r *reporter) total() {
 		unit = "run"
 	}
 	r.print(fmt.Sprintf("%s: %s loaded, %s duplicate, %s failed; %s loaded, %s rejected\n", english.Count(files, unit),
-		english.Number(r.files[lake.Loaded]), english.Number(r.files[lake.Duplicate]), english.Number(r.files[lake.Failed]),
+		english.Number(r.files[catalog.Loaded]), english.Number(r.files[catalog.Duplicate]), english.Number(r.files[catalog.Failed]),
 		english.Count(r.rows.Loaded, "row"), english.Number(r.rows.Rejected)))
 }
 

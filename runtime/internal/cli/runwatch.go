@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
@@ -43,12 +45,12 @@ type watcher struct {
 func (w *watcher) isOldNews(result lake.Result) bool {
 	var news string
 	switch m := result.Manifest; {
-	case m != nil && m.Status == lake.Loaded:
+	case m != nil && m.Status == catalog.Loaded:
 		w.standing[m.RunID] = true // under `after_load: keep`, the next round finds it a duplicate
 		return false
 	case m != nil:
 		news = m.RunID
-	case result.Left != nil || lake.IsMistake(result.Err):
+	case result.Left != nil || mistake.Is(result.Err):
 		news = fmt.Sprint(result.Path, result.Left, result.Err)
 	default:
 		return false

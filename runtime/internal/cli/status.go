@@ -14,6 +14,8 @@ import (
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
 )
 
 var statusCommand = command{
@@ -28,7 +30,7 @@ in which --limit cuts only the recent runs.`,
 		flags.Var(countValue{&limit, math.MaxInt32}, "limit", "show `N` lines of each list")
 		return func(ctx context.Context, _ []string) error {
 			return in.looking(ctx, func(l *lake.Lake, out *bufio.Writer) error {
-				overview, err := l.Overview(ctx, int(limit))
+				overview, err := inspect.Survey(ctx, l, int(limit))
 				if err != nil {
 					return err
 				}
@@ -83,7 +85,7 @@ func (s statusView) ago(t time.Time) string {
 	return display.Duration(s.now.Sub(t)) + " ago"
 }
 
-func (s statusView) waiting(files []lake.WaitingFile) string {
+func (s statusView) waiting(files []inspect.WaitingFile) string {
 	var bytes int64
 	for _, file := range files {
 		bytes += file.Size
@@ -96,7 +98,7 @@ func (s statusView) waiting(files []lake.WaitingFile) string {
 	})
 }
 
-func (s statusView) open(runs []lake.OpenRun) string {
+func (s statusView) open(runs []inspect.OpenRun) string {
 	titles := []string{"RUN", "MODEL", "STARTED", "FILE", "STATE"}
 	return s.section("Open", english.Count(len(runs), "run"), len(runs), display.Table{Right: []int{2}}, titles, func(i int) []string {
 		r := runs[i]
@@ -104,7 +106,7 @@ func (s statusView) open(runs []lake.OpenRun) string {
 	})
 }
 
-func (s statusView) failed(runs []*lake.Manifest) string {
+func (s statusView) failed(runs []*catalog.Manifest) string {
 	if len(runs) == 0 {
 		return s.paint.Strong("Failed") + ": none\n"
 	}
@@ -119,15 +121,15 @@ func (s statusView) failed(runs []*lake.Manifest) string {
 	return text + s.rest(len(runs))
 }
 
-func (s statusView) recent(runs []*lake.Manifest) string {
+func (s statusView) recent(runs []*catalog.Manifest) string {
 	titles := []string{"RUN", "MODEL", "ENDED", "OUTCOME", "LOADED", "REJECTED", "FILE"}
 	table := display.Table{Right: []int{2, 4, 5}}
 	return s.section("Recent", english.Count(len(runs), "run"), len(runs), table, titles, func(i int) []string {
 		m, loaded, rejected := runs[i], "-", "-"
-		if m.Status == lake.Loaded {
+		if m.Status == catalog.Loaded {
 			loaded = english.Number(m.Metrics.Loaded)
 		}
-		if m.Status == lake.Loaded || m.Metrics.Read > 0 {
+		if m.Status == catalog.Loaded || m.Metrics.Read > 0 {
 			rejected = english.Number(m.Metrics.Rejected)
 		}
 		return []string{

@@ -10,14 +10,14 @@ import (
 
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 )
 
 const topRules = 5
 
 // summary describes a run in a few lines. url is nil for a dry run, which has put nothing anywhere.
-func summary(m *lake.Manifest, warnings []string, url func(key string) string) string {
+func summary(m *catalog.Manifest, warnings []string, url func(key string) string) string {
 	var text strings.Builder
 	line := func(label, format string, args ...any) {
 		fmt.Fprintf(&text, "  %-8s %s\n", label, showLines(fmt.Sprintf(format, args...)))
@@ -26,7 +26,7 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 	if label, text := describeRange(m.Range); text != "" {
 		line(label, "%s", text)
 	}
-	if m.Status == lake.Loaded || m.Metrics.Read > 0 {
+	if m.Status == catalog.Loaded || m.Metrics.Read > 0 {
 		line("rows", "%s", counts(m))
 	}
 	if len(m.Metrics.Rules) > 0 {
@@ -36,7 +36,7 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 		line("silver", "%s (%s, %s)", url(m.TableDir()), english.Count(len(m.OutputFiles), "file"),
 			byteSize(m.Metrics.OutputBytes))
 	}
-	if m.Status == lake.Unloaded || m.RemovedRows > 0 {
+	if m.Status == catalog.Unloaded || m.RemovedRows > 0 {
 		line("removed", "%s in %s, delivered by run %s", english.Count(m.RemovedRows, "row"),
 			english.Count(len(m.RemovedFiles), "file"), m.DeliveryRunID)
 	} else if len(m.RemovedFiles) > 0 && m.TableVersion != nil {
@@ -52,7 +52,7 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 	} else if len(m.ErrorFiles) > 1 {
 		line("errors", "%s/*.parquet", url(path.Dir(m.ErrorFiles[0])))
 	}
-	if m.Status == lake.Failed && m.SourceFile != "" && m.SourceFile != m.InputRawFile {
+	if m.Status == catalog.Failed && m.SourceFile != "" && m.SourceFile != m.InputRawFile {
 		line("source", "%s", url(m.SourceFile))
 	}
 	for _, warning := range warnings {
@@ -62,7 +62,7 @@ func summary(m *lake.Manifest, warnings []string, url func(key string) string) s
 }
 
 // describeRange says which part of a stream a run read.
-func describeRange(r *lake.Range) (label, text string) {
+func describeRange(r *catalog.Range) (label, text string) {
 	const mostPartitions = 4
 	switch {
 	case r == nil:
@@ -86,46 +86,46 @@ func abridge(items []string, most int) string {
 }
 
 // brief describes a run in one line.
-func brief(m *lake.Manifest) string {
-	if m.Status == lake.Duplicate || m.Status == lake.Unloaded {
+func brief(m *catalog.Manifest) string {
+	if m.Status == catalog.Duplicate || m.Status == catalog.Unloaded {
 		return heading(m) + "\n"
 	}
 	return heading(m) + ": " + counts(m) + "\n"
 }
 
 // colourOutcome colours the first word of a text about a run.
-func colourOutcome(paint display.Palette, m *lake.Manifest, text string) string {
+func colourOutcome(paint display.Palette, m *catalog.Manifest, text string) string {
 	word, _, _ := strings.Cut(text, " ")
 	switch rest := text[len(word):]; {
 	case m.RunID == "": // a dry run's heading starts otherwise
 		return text
-	case m.Status == lake.Failed:
+	case m.Status == catalog.Failed:
 		return paint.Bad(word) + rest
-	case m.Status == lake.Loaded:
+	case m.Status == catalog.Loaded:
 		return paint.Good(word) + rest
 	default:
 		return paint.Doubtful(word) + rest
 	}
 }
 
-func heading(m *lake.Manifest) string {
+func heading(m *catalog.Manifest) string {
 	file := show(m.InputRawFile)
 	switch {
 	case m.Operation != "":
 		return mendHeading(m)
-	case m.RunID == "" && m.Status == lake.Loaded:
+	case m.RunID == "" && m.Status == catalog.Loaded:
 		return fmt.Sprintf("%s would load (model %s)", file, m.DataSource)
 	case m.RunID == "":
 		return fmt.Sprintf("%s would fail (model %s)", file, m.DataSource)
-	case m.Status == lake.Duplicate:
+	case m.Status == catalog.Duplicate:
 		return fmt.Sprintf("duplicate %s (model %s, loaded by run %s)", file, m.DataSource, m.DuplicateOf)
 	}
 	return fmt.Sprintf("%s %s (model %s, run %s)", m.Status, file, m.DataSource, m.RunID)
 }
 
-func counts(m *lake.Manifest) string {
+func counts(m *catalog.Manifest) string {
 	kept := "loaded"
-	if m.Status == lake.Failed || m.RunID == "" {
+	if m.Status == catalog.Failed || m.RunID == "" {
 		kept = "valid"
 	}
 	n := m.Metrics

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
 )
 
 var taskCommand = command{
@@ -23,7 +24,7 @@ var taskCommand = command{
 				return usagef("task takes one line of `process tasks`, quoted as one argument")
 			}
 			var task struct {
-				lake.Task
+				stages.Task
 				Jobs []string `json:"jobs"`
 			}
 			if err := json.Unmarshal([]byte(operands[0]), &task); err != nil {
@@ -34,7 +35,7 @@ var taskCommand = command{
 			} else if task.Stage == stageJobs {
 				return in.runJobs(ctx, task.Jobs, false, false)
 			}
-			return in.withLake(ctx, nil, func(l *lake.Lake) error { return l.Do(ctx, task.Task) })
+			return in.withLake(ctx, nil, func(l *lake.Lake) error { return stages.Do(ctx, l, task.Task) })
 		}
 	},
 }

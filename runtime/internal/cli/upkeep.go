@@ -13,6 +13,8 @@ import (
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
+	"github.com/cupel-data/cupel/runtime/internal/lake/upkeep"
 )
 
 var optimizeCommand = command{
@@ -28,7 +30,7 @@ It is safe beside loads. The small files stay until a vacuum.`,
 		flags.Var(countValue{&target, 1 << 14}, "target-mib", "make files of up to about `N` MiB")
 		dryRun := dryRunFlag(flags)
 		return in.eachDeltaTable(func(ctx context.Context, l *lake.Lake, table string, out *bufio.Writer) error {
-			done, err := l.Optimize(ctx, table, target<<20, *dryRun)
+			done, err := upkeep.Optimize(ctx, l, table, target<<20, *dryRun)
 			switch {
 			case err != nil:
 			case in.json:
@@ -54,7 +56,7 @@ It is safe beside loads.`,
 	examples: []string{"process vacuum --dry-run", "process vacuum orders --retain 30d"},
 	flags: func(in *invocation, flags *pflag.FlagSet) action {
 		in.modelFlags(flags)
-		var retention lake.Retention
+		var retention upkeep.Retention
 		flags.Func("retain", "keep files for `TIME` after their removal", func(text string) error {
 			retention.For = new(time.Duration)
 			return durationValue{d: retention.For}.Set(text)
@@ -62,7 +64,7 @@ It is safe beside loads.`,
 		flags.BoolVar(&retention.Force, "force", false, "allow a --retain that is shorter than the table's own")
 		dryRun := dryRunFlag(flags)
 		return in.eachDeltaTable(func(ctx context.Context, l *lake.Lake, table string, out *bufio.Writer) error {
-			deleted, err := l.Vacuum(ctx, table, retention, *dryRun)
+			deleted, err := upkeep.Vacuum(ctx, l, table, retention, *dryRun)
 			if err != nil {
 				return err
 			}
@@ -136,7 +138,7 @@ func (in *invocation) eachDeltaTable(do func(ctx context.Context, l *lake.Lake, 
 		out, found := bufio.NewWriter(in.stdout), false
 		for _, table := range tables {
 			err := do(ctx, l, table, out)
-			if len(named) == 0 && errors.Is(err, lake.ErrNoTable) {
+			if len(named) == 0 && errors.Is(err, silver.ErrNoTable) {
 				continue
 			}
 			if found = true; ctx.Err() != nil {

@@ -142,7 +142,7 @@ func newUUID() string {
 var ErrConflict = errors.New("another writer committed first")
 
 // Commit makes the change the table's next version, and returns the table at that version. After any error other than
-// ErrConflict or a Refusal, the change may have been committed all the same.
+// ErrConflict or a refusal, the change may have been committed all the same.
 func (c *Change) Commit(ctx context.Context) (*Snapshot, error) {
 	if len(c.Remove) > 0 && !c.Rearranges {
 		if err := c.CheckRemovable(); err != nil {

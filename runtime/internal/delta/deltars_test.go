@@ -18,6 +18,11 @@ import (
 	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/mend"
+	"github.com/cupel-data/cupel/runtime/internal/lake/upkeep"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/disk"
@@ -114,13 +119,13 @@ func (tb *table) try(lines ...string) lake.Result {
 	}
 	key := fmt.Sprintf("bronze/%s/%d.jsonl", tb.model.Name, tb.files)
 	tb.must(tb.store.Put(tb.Context(), key, []byte(strings.Join(lines, "\n"))))
-	return tb.command(func(l *lake.Lake) error { return l.Run(tb.Context(), nil) })
+	return tb.command(func(l *lake.Lake) error { return intake.Run(tb.Context(), l, nil) })
 }
 
 func (tb *table) load(lines ...string) string {
 	tb.Helper()
 	result := tb.try(lines...)
-	if tb.must(result.Err); result.Manifest.Metrics.Loaded != int64(len(lines)) || result.Manifest.Status != lake.Loaded {
+	if tb.must(result.Err); result.Manifest.Metrics.Loaded != int64(len(lines)) || result.Manifest.Status != catalog.Loaded {
 		tb.Fatalf("%+v", result.Manifest)
 	}
 	return result.Manifest.RunID
@@ -128,13 +133,13 @@ func (tb *table) load(lines ...string) string {
 
 func (tb *table) optimize() {
 	tb.must(tb.command(func(l *lake.Lake) error {
-		_, err := l.Optimize(tb.Context(), tb.model.Silver.Table, 1<<20, false)
+		_, err := upkeep.Optimize(tb.Context(), l, tb.model.Silver.Table, 1<<20, false)
 		return err
 	}).Err)
 }
 
 func (tb *table) unload(run string) error {
-	return tb.command(func(l *lake.Lake) error { return l.Unload(tb.Context(), run, false) }).Err
+	return tb.command(func(l *lake.Lake) error { return mend.Unload(tb.Context(), l, run, false) }).Err
 }
 
 func (tb *table) expect(got []string, want ...string) {
@@ -146,7 +151,7 @@ func (tb *table) expect(got []string, want ...string) {
 
 func (tb *table) refused(err error, name string) {
 	tb.Helper()
-	if !lake.IsMistake(err) || !strings.Contains(err.Error(), name) {
+	if !mistake.Is(err) || !strings.Contains(err.Error(), name) {
 		tb.Errorf("got %v, want a refusal that names %s", err, name)
 	}
 }

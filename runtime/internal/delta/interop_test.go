@@ -183,7 +183,7 @@ func testFeatures(t *testing.T, peer *deltaRS) {
 		return tb
 	}
 	snapshot := func(tb *table) error {
-		return tb.command(func(l *lake.Lake) error { _, err := l.Snapshot(t.Context(), "orders"); return err }).Err
+		return tb.command(func(l *lake.Lake) error { _, err := l.Tables.Snapshot(t.Context(), "orders"); return err }).Err
 	}
 	tb := foreign(`"delta.enableDeletionVectors": "true"`)
 	tb.refused(snapshot(tb), "deletionVectors")

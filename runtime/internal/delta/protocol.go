@@ -55,7 +55,7 @@ func (s *Snapshot) checkReadable() error {
 	return nil
 }
 
-// CheckWritable returns a Refusal if the table asks something of its writers that Cupel cannot do.
+// CheckWritable returns a refusal if the table asks something of its writers that Cupel cannot do.
 func (s *Snapshot) CheckWritable() error {
 	if s.Protocol.MinWriterVersion > listingWriter {
 		return s.table.Refusef("needs writer version %d, which Cupel does not support", s.Protocol.MinWriterVersion)
@@ -75,7 +75,7 @@ func (s *Snapshot) CheckWritable() error {
 	return nil
 }
 
-// CheckRemovable returns a Refusal if rows may not be taken out of the table, or changed.
+// CheckRemovable returns a refusal if rows may not be taken out of the table, or changed.
 func (s *Snapshot) CheckRemovable() error {
 	switch {
 	case deltaprops.IsOn(s.Metadata.Configuration, deltaprops.AppendOnly):

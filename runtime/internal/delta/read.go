@@ -2,7 +2,6 @@ package delta
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/cupel-data/cupel/internal/source/parquet"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/hive"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 // Visit is shown a block of rows, with a vector for each column that was asked for. They last until it returns. It may
@@ -66,7 +66,7 @@ func (t *Table) ReadKey(ctx context.Context, key string, columns Schema, visit V
 		return visit(b.Vectors, b.Rows)
 	})
 	if feed.IsBadInput(err) { // which must not be blamed on a delivery
-		return Refusal{fmt.Errorf("%s cannot be read: %s", t.store.URL(key), err.Error())}
+		return refusal{mistake.Errorf("%s cannot be read: %s", t.store.URL(key), err.Error())}
 	}
 	return err
 }

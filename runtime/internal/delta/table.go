@@ -2,7 +2,7 @@
 //
 // A Table finds its log's latest Snapshot, and commits a Change on one by creating the next log entry only if it is
 // absent. Data files are read through a Snapshot and written through an Output. A table that needs a feature which is
-// not built here gives a Refusal.
+// not built here gives a refusal.
 package delta
 
 import (
@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -23,14 +24,13 @@ const (
 	hintName = "_last_checkpoint"
 )
 
-// Refusal says why a table cannot be used as asked. No retry mends it.
-type Refusal struct{ error }
+// refusal says why a table cannot be used as asked. It is always a mistake too.
+type refusal struct{ error }
 
-// Unwrap returns the reason.
-func (r Refusal) Unwrap() error { return r.error }
+func (r refusal) Unwrap() error { return r.error }
 
-// IsRefusal reports whether err is, or wraps, a Refusal.
-func IsRefusal(err error) bool { return errors.As(err, new(Refusal)) }
+// IsRefusal reports whether err is, or wraps, the mistake of asking a table for what it cannot do.
+func IsRefusal(err error) bool { return errors.As(err, new(refusal)) }
 
 // Table is the folder of a Delta table, which need not exist yet. It is safe for concurrent use.
 type Table struct {
@@ -43,9 +43,9 @@ type Table struct {
 // Open returns the table in a folder of a store. The folder ends in a slash, or is empty for the root.
 func Open(s store.Store, dir string) *Table { return &Table{store: s, dir: dir} }
 
-// Refusef returns a Refusal that starts by naming the table.
+// Refusef returns a refusal that starts by naming the table.
 func (t *Table) Refusef(format string, args ...any) error {
-	return Refusal{fmt.Errorf("the Delta table %s %w", t.url(), fmt.Errorf(format, args...))}
+	return refusal{mistake.Errorf("the Delta table %s %w", t.url(), fmt.Errorf(format, args...))}
 }
 
 func (t *Table) url() string { return strings.TrimSuffix(t.store.URL(t.dir), "/") }

@@ -14,7 +14,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/cupel-data/cupel/runtime/impl"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 // code is what a job would run now.
@@ -41,7 +41,7 @@ func findCode(job *impl.Job) (code, error) {
 			c.root, c.script = root, strings.ReplaceAll(strings.TrimPrefix(string(text), "\uFEFF"), "\r\n", "\n")
 			break
 		} else if errors.Is(err, fs.ErrPermission) {
-			return c, lake.Mistakef("%w", err)
+			return c, mistake.Of(err)
 		}
 	}
 	c.digest = fmt.Sprintf("%x", xxh3.HashString128(c.script).Bytes())

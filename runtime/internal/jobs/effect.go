@@ -9,18 +9,19 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/engine"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 )
 
 // write is some of a job's result, and the way in which the job asked to write it.
 type write struct {
 	kind  engine.Write
-	files []lake.TableFile
+	files []silver.File
 }
 
-type opener func([]lake.TableFile) lake.Records
+type opener func([]silver.File) lake.Records
 
 // combine makes one delivery of all of a job's writes, so that the table gets all of them or none.
-func (a *attempt) combine(ctx context.Context, writes []write, open opener) (*lake.Derived, error) {
+func (a *attempt) combine(ctx context.Context, writes []write, open opener) (*lake.Supply, error) {
 	for i, w := range slices.Backward(writes) {
 		if a.replacesAll(w) {
 			writes = writes[i:]
@@ -31,7 +32,7 @@ func (a *attempt) combine(ctx context.Context, writes []write, open opener) (*la
 	if err != nil {
 		return nil, err
 	}
-	var files []lake.TableFile
+	var files []silver.File
 	for _, w := range writes {
 		files = append(files, w.files...)
 	}
@@ -50,9 +51,9 @@ func (a *attempt) replacesAll(w write) bool {
 }
 
 // effect works out how writes change the table. None but the first replaces all of it.
-func (a *attempt) effect(ctx context.Context, writes []write, open opener) (*lake.Derived, error) {
+func (a *attempt) effect(ctx context.Context, writes []write, open opener) (*lake.Supply, error) {
 	model := *a.Job
-	derived, delta := &lake.Derived{Model: &model}, model.Silver.Format == "delta"
+	derived, delta := &lake.Supply{Model: &model}, model.Silver.Format == "delta"
 	if len(writes) == 0 {
 		if model.Checks = nil; model.Silver.Mode == "overwrite" { // the one mode in which no rows change the table
 			model.Silver.Mode = ""

@@ -19,6 +19,8 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/engine"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 )
 
@@ -39,9 +41,9 @@ type goHost struct {
 
 var errReturned = errors.New("emit was called after the job had returned")
 
-func (a *attempt) deriveInGo(ctx context.Context) (*lake.Derived, error) {
+func (a *attempt) deriveInGo(ctx context.Context) (*lake.Supply, error) {
 	if a.Job.Job.Func == nil {
-		return nil, lake.Mistakef("this program was built without its Go jobs: in its main.go, import the package jobs " +
+		return nil, mistake.Errorf("this program was built without its Go jobs: in its main.go, import the package jobs " +
 			"that lies in the generated package's directory, and call runtime.Main(jobs.Registry())")
 	}
 	derived, err := a.effect(ctx, []write{{kind: engine.Unload}}, nil)
@@ -61,7 +63,7 @@ func (a *attempt) deriveInGo(ctx context.Context) (*lake.Derived, error) {
 
 	stream := bufio.NewReader(from)
 	if _, err := stream.Peek(1); feed.AtEnd(err) {
-		derived.Records = a.Lake.TableRecords(ctx, &lake.Snapshot{}, nil, feed.Request{})
+		derived.Records = silver.Loose(a.Lake.Store).Records(ctx, nil, feed.Request{})
 		return derived, nil
 	} else if err != nil {
 		return nil, err
@@ -108,7 +110,7 @@ func (h *goHost) Scan(input int, fields []impl.Field) iter.Seq2[[]*column.Vector
 		if len(snapshot.Files) == 0 {
 			return
 		}
-		for vectors, err := range h.Lake.Scan(h.ctx, snapshot, snapshot.Files, fields) {
+		for vectors, err := range snapshot.Scan(h.ctx, snapshot.Files, fields) {
 			if err != nil {
 				h.stop(err)
 			}

@@ -18,13 +18,13 @@ import (
 )
 
 // incremental returns the test for the rows that may join those in the table, and for a window says which partitions go.
-func (a *attempt) incremental(ctx context.Context, derived *lake.Derived) (rowTest, error) {
+func (a *attempt) incremental(ctx context.Context, derived *lake.Supply) (rowTest, error) {
 	fields := a.positions([]string{a.Job.Job.Column})
 	field := a.Job.Fields[fields[0]]
 	if a.Job.Job.Incremental == "window" {
 		replaced, err := a.window(field, derived)
 		refilled := make([]atomic.Bool, len(replaced))
-		derived.Warnings = func() []string { return emptied(field, replaced, refilled) }
+		a.warnings = func() []string { return emptied(field, replaced, refilled) }
 		return rowTest{fields, func(b *impl.Batch) func(int, int64) bool {
 			return func(row int, _ int64) bool {
 				i, found := sort.Find(len(replaced), func(i int) int { return compare(replaced[i], 0, b.Vectors[fields[0]], row) })
@@ -59,7 +59,7 @@ func emptied(field impl.Field, replaced []*column.Vector, refilled []atomic.Bool
 }
 
 // window returns the values that are replaced, newest first, having listed their partitions.
-func (a *attempt) window(field impl.Field, derived *lake.Derived) (replaced []*column.Vector, err error) {
+func (a *attempt) window(field impl.Field, derived *lake.Supply) (replaced []*column.Vector, err error) {
 	values := make([]*column.Vector, len(a.own.Files))
 	for i, file := range a.own.Files {
 		if values[i], err = a.own.PartitionValue(file, field); err != nil {
@@ -111,7 +111,7 @@ func (a *attempt) storedValues(ctx context.Context, field impl.Field) (map[strin
 		}
 		return stored, nil
 	}
-	for vectors, err := range a.Lake.Scan(ctx, a.own, a.own.Files, []impl.Field{field}) {
+	for vectors, err := range a.own.Scan(ctx, a.own.Files, []impl.Field{field}) {
 		if err != nil {
 			return nil, err
 		}

@@ -16,7 +16,8 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/engine"
 	"github.com/cupel-data/cupel/runtime/internal/hive"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 // locator says where an engine finds a key of the lake.
@@ -40,7 +41,7 @@ func (a *attempt) locateInputs(ctx context.Context, scratch string) (locator, er
 			continue
 		}
 		for _, file := range input.Files {
-			group.Go(func() error { return a.download(ctx, file, locate(file.Key)) })
+			group.Go(func() error { return a.download(ctx, input, file, locate(file.Key)) })
 		}
 	}
 	return locate, group.Wait()
@@ -50,11 +51,11 @@ func (a *attempt) onCluster() bool {
 	return a.Job.Job.Engine == "spark" && engine.IsCluster(a.SparkMaster)
 }
 
-func (a *attempt) download(ctx context.Context, file lake.TableFile, to string) error {
+func (a *attempt) download(ctx context.Context, input *silver.Snapshot, file silver.File, to string) error {
 	if !filepath.IsLocal(filepath.FromSlash(file.Key)) {
-		return lake.Mistakef("%s cannot be copied to this machine under its name", a.Lake.URL(file.Key))
+		return mistake.Errorf("%s cannot be copied to this machine under its name", a.Lake.URL(file.Key))
 	}
-	from, err := a.Lake.OpenFile(ctx, file)
+	from, err := input.OpenFile(ctx, file)
 	if err != nil {
 		return fmt.Errorf("%s: %w", a.Lake.URL(file.Key), err)
 	}
@@ -94,7 +95,7 @@ func (a *attempt) engineInputs(locate locator) []engine.Input {
 
 // spellsPartition reports whether Spark would read a file's partition values from its path. It refuses an empty one,
 // and undoes escapes a byte at a time.
-func spellsPartition(s *lake.Snapshot, file lake.TableFile) bool {
+func spellsPartition(s *silver.Snapshot, file silver.File) bool {
 	dir, _ := path.Split(strings.TrimPrefix(file.Key, s.Dir()))
 	for i := 0; i+1 < len(dir); i++ {
 		if dir[i] == '%' && dir[i+1] >= '8' {

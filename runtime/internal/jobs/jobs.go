@@ -14,6 +14,9 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/engine"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 // Runner runs jobs on a lake.
@@ -47,7 +50,7 @@ func (r *Runner) Run(ctx context.Context, ordered []*impl.Model, skipped func(St
 			return ctx.Err()
 		}
 		r.Lake.Report(result)
-		if result.Err != nil || result.Manifest != nil && result.Manifest.Status == lake.Failed {
+		if result.Err != nil || result.Manifest != nil && result.Manifest.Status == catalog.Failed {
 			failed = append(failed, job)
 		}
 	}
@@ -60,7 +63,7 @@ func (r *Runner) runIfDue(ctx context.Context, job *impl.Model, skipped func(Ste
 	for range tries {
 		p, err := r.plan(ctx, job, true)
 		if err != nil {
-			return lake.Result{Path: "job:" + job.Name, Err: err}
+			return lake.Result{Path: pathOf(job), Err: err}
 		}
 		if p.Action != Due {
 			skipped(p.Step)
@@ -78,36 +81,46 @@ type attempt struct {
 	*Runner
 	*plan
 	// own is the job's table before the run.
-	own *lake.Snapshot
+	own *silver.Snapshot
 	// cleanups are for when the records have been read.
 	cleanups []func()
 	// modules are the project's files that the job imported.
 	modules []string
-	// ended is called after the last record.
-	ended func()
+	// ended is called after the last record, and then warnings.
+	ended    func()
+	warnings func() []string
 }
 
 func (r *Runner) run(ctx context.Context, p *plan) lake.Result {
-	a := &attempt{Runner: r, plan: p, ended: func() {}}
+	a := &attempt{Runner: r, plan: p, ended: func() {}, warnings: func() []string { return nil }}
 	defer func() {
 		for _, cleanup := range slices.Backward(a.cleanups) {
 			cleanup()
 		}
 	}()
-	return r.Lake.Derive(ctx, lake.Derivation{
-		Model: p.Job, After: p.after, Version: p.version(), Size: p.inputBytes(),
-		Run: func(ctx context.Context, staging string) (*lake.Derived, error) {
+	return r.Lake.Deliver(ctx, lake.Input{
+		Model: p.Job, Path: pathOf(p.Job), After: p.after.Number, Version: p.version(), Size: p.inputBytes(),
+		Open: func(ctx context.Context, staging string) (lake.Supply, error) {
 			derived, err := a.derive(ctx, staging)
-			return derived, blame(err)
-		},
-		State: func() (json.RawMessage, error) {
-			a.ended()
-			return json.Marshal(p.stateWith(a.modules))
+			if err != nil {
+				return lake.Supply{}, blame(err)
+			}
+			derived.End = a.end
+			return *derived, nil
 		},
 	})
 }
 
-func (a *attempt) derive(ctx context.Context, staging string) (derived *lake.Derived, err error) {
+// pathOf names the series of a job's runs.
+func pathOf(job *impl.Model) string { return "job:" + job.Name }
+
+func (a *attempt) end() (lake.Ending, error) {
+	a.ended()
+	state, err := json.Marshal(a.stateWith(a.modules))
+	return lake.Ending{State: state, Warnings: a.warnings()}, err
+}
+
+func (a *attempt) derive(ctx context.Context, staging string) (derived *lake.Supply, err error) {
 	if a.own, _, err = a.snapshot(ctx, a.Job.Silver.Table); err != nil {
 		return nil, err
 	}
@@ -124,7 +137,7 @@ func blame(err error) error {
 	case errors.As(err, &failure):
 		return &feed.BadInput{Message: failure.Message}
 	case errors.Is(err, engine.ErrMissing):
-		return lake.Mistakef("%w", err)
+		return mistake.Of(err)
 	}
 	return err
 }

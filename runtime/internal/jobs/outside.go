@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -13,28 +14,32 @@ import (
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/internal/engine"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+	"github.com/cupel-data/cupel/runtime/internal/store/locate"
 )
 
 // deriveOutside runs the job in another program, and returns the Parquet files that it wrote as records.
-func (a *attempt) deriveOutside(ctx context.Context, staging string) (*lake.Derived, error) {
+func (a *attempt) deriveOutside(ctx context.Context, staging string) (*lake.Supply, error) {
 	scratch, remove, err := newScratch()
 	if err != nil {
 		return nil, err
 	}
 	a.cleanups = append(a.cleanups, remove)
-	locate, err := a.locateInputs(ctx, scratch)
+	place, err := a.locateInputs(ctx, scratch)
 	if err != nil {
 		return nil, err
 	}
 	task := engine.Task{
-		Model: a.Job, Script: a.code.script, Root: a.code.root, Inputs: a.engineInputs(locate),
+		Model: a.Job, Script: a.code.script, Root: a.code.root, Inputs: a.engineInputs(place),
 		TableExists: len(a.own.Files) > 0, Scratch: scratch, Workers: a.Workers, SparkMaster: a.SparkMaster, Log: a.Log,
 	}
-	// Executors on other machines write to the lake. A local engine's folder is read as if it were one.
-	holder, folder := a.Lake, staging+"result-"+strings.ToLower(rand.Text())
-	if task.Output = locate(folder); !a.onCluster() {
+	// Executors on other machines write to the lake.
+	var holder store.Store = a.Lake.Store
+	folder := staging + "result-" + strings.ToLower(rand.Text())
+	if task.Output = place(folder); !a.onCluster() {
 		folder, task.Output = "result", filepath.Join(scratch, "result")
-		if holder, err = lake.OpenToRead(ctx, scratch, nil); err != nil {
+		if holder, err = locate.Lake(ctx, scratch, false); err != nil {
 			return nil, err
 		}
 	}
@@ -50,7 +55,7 @@ func (a *attempt) deriveOutside(ctx context.Context, staging string) (*lake.Deri
 			continue
 		}
 		dir := folder + "/" + strconv.Itoa(i) + "/"
-		files, err := holder.ParquetFiles(ctx, dir)
+		files, err := parquetFiles(ctx, holder, dir)
 		if err != nil {
 			return nil, err
 		}
@@ -64,9 +69,23 @@ func (a *attempt) deriveOutside(ctx context.Context, staging string) (*lake.Deri
 	if request.Source.Thousands == "" { // an engine spells numbers in one way, so there is no locale to settle
 		request.Source.Decimal, request.Source.Thousands = cmp.Or(request.Source.Decimal, "."), "none"
 	}
-	return a.combine(ctx, writes, func(files []lake.TableFile) lake.Records {
-		return resultRecords{holder.TableRecords(ctx, &lake.Snapshot{}, files, request), a.Job.Job.Run}
+	return a.combine(ctx, writes, func(files []silver.File) lake.Records {
+		return resultRecords{silver.Loose(holder).Records(ctx, files, request), a.Job.Job.Run}
 	})
+}
+
+// parquetFiles lists those that an engine has finished writing under a folder.
+func parquetFiles(ctx context.Context, holder store.Store, dir string) (files []silver.File, err error) {
+	for object, err := range holder.List(ctx, dir) {
+		if err != nil {
+			return nil, err
+		}
+		name := strings.TrimPrefix(object.Key, dir)
+		if path.Ext(name) == ".parquet" && !strings.ContainsAny(name[:1], "._") {
+			files = append(files, silver.File{Key: object.Key, Size: object.Size, Rows: -1})
+		}
+	}
+	return files, nil
 }
 
 // resultRecords blames a fault in the result's columns on the job, and not on a file that the user never sees.

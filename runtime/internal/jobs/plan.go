@@ -10,6 +10,8 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 )
 
 // Action is what is to be done about a job.
@@ -35,7 +37,7 @@ type plan struct {
 	Step
 	after lake.Position
 	// inputs has an entry for each of the job's.
-	inputs []*lake.Snapshot
+	inputs []*silver.Snapshot
 	code   code
 }
 
@@ -68,8 +70,13 @@ func (r *Runner) Plan(ctx context.Context, ordered []*impl.Model) (steps []Step,
 func (r *Runner) plan(ctx context.Context, job *impl.Model, settle bool, first ...*impl.Model) (p *plan, err error) {
 	p = &plan{Step: Step{Job: job, Action: Due}}
 	// The position comes before the tables: if they are newer than it, the job is only run once more than it need be.
-	if p.after, err = r.Lake.JobPosition(ctx, job, settle); err != nil {
+	if p.after, err = r.Lake.Position(ctx, job, pathOf(job)); err != nil {
 		return nil, err
+	}
+	if settle && p.after.Number > 0 { // so that the job's table is as its receipt says
+		if err := r.Lake.Finish(ctx, catalog.RunName{Model: job.Name, ID: p.after.RunID}); err != nil {
+			return nil, err
+		}
 	}
 	if p.code, err = findCode(job.Job); err != nil {
 		return nil, err
@@ -77,7 +84,7 @@ func (r *Runner) plan(ctx context.Context, job *impl.Model, settle bool, first .
 	var absent []string
 	for _, input := range job.Job.Inputs {
 		// A table that is read under two aliases is the same under both.
-		if i := slices.IndexFunc(p.inputs, func(s *lake.Snapshot) bool { return s.Table == input.Table }); i >= 0 {
+		if i := slices.IndexFunc(p.inputs, func(s *silver.Snapshot) bool { return s.Table == input.Table }); i >= 0 {
 			p.inputs = append(p.inputs, p.inputs[i])
 			continue
 		}
@@ -108,9 +115,9 @@ func (r *Runner) plan(ctx context.Context, job *impl.Model, settle bool, first .
 }
 
 // snapshot pins a table. One that does not exist has no columns and no files.
-func (r *Runner) snapshot(ctx context.Context, table string) (s *lake.Snapshot, exists bool, err error) {
-	if s, err = r.Lake.Snapshot(ctx, table); errors.Is(err, lake.ErrNoTable) {
-		return &lake.Snapshot{Table: table}, false, nil
+func (r *Runner) snapshot(ctx context.Context, table string) (s *silver.Snapshot, exists bool, err error) {
+	if s, err = r.Lake.Tables.Snapshot(ctx, table); errors.Is(err, silver.ErrNoTable) {
+		return &silver.Snapshot{Table: table}, false, nil
 	}
 	return s, true, err
 }
@@ -121,7 +128,7 @@ func (r *Runner) isMade(ctx context.Context, table string, first []*impl.Model) 
 		if model.Job == nil || model.Silver.Table != table {
 			continue
 		}
-		if position, err := r.Lake.JobPosition(ctx, model, false); position.Number > 0 || slices.Contains(first, model) || err != nil {
+		if position, err := r.Lake.Position(ctx, model, pathOf(model)); position.Number > 0 || slices.Contains(first, model) || err != nil {
 			return true, err
 		}
 	}

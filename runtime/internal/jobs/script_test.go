@@ -20,6 +20,7 @@ import (
 	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 )
@@ -93,13 +94,13 @@ func tableRows(location, table string) (rows []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := l.Snapshot(ctx, table)
-	if errors.Is(err, lake.ErrNoTable) {
+	snapshot, err := l.Tables.Snapshot(ctx, table)
+	if errors.Is(err, silver.ErrNoTable) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	for vectors, err := range l.Scan(ctx, snapshot, snapshot.Files, snapshot.Fields(registry.Models(registry.Registry(generated.Registry())))) {
+	for vectors, err := range snapshot.Scan(ctx, snapshot.Files, snapshot.Fields(registry.Models(registry.Registry(generated.Registry())))) {
 		if err != nil {
 			return nil, fmt.Errorf("table %s: %w", table, err)
 		}

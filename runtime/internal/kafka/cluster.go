@@ -18,8 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kversion"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cupel-data/cupel/runtime/internal/lake"
-	"github.com/cupel-data/cupel/runtime/internal/stream"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 // cluster asks the brokers about one topic. One goroutine uses it at a time.
@@ -60,7 +59,7 @@ func (c *cluster) connect() error {
 	}
 	client, err := kgo.NewClient(options...)
 	if err != nil {
-		return lake.AsMistake(err)
+		return mistake.Of(err)
 	}
 	c.close()
 	c.client = client
@@ -100,10 +99,10 @@ func (c *cluster) persist(ctx context.Context, try func(ctx context.Context, aga
 			return doubt.verdict
 		}
 		switch {
-		case err == nil || errors.Is(err, errMoved) || lake.IsMistake(err):
+		case err == nil || errors.Is(err, errMoved) || mistake.Is(err):
 			return err
 		case c.advice(err) != "":
-			return stream.Mistakef("%s: %s", c.advice(err), c.redacted(err))
+			return mistake.Errorf("%s: %s", c.advice(err), c.redacted(err))
 		case last == nil || limited.Err() == nil:
 			last = err
 		}
@@ -164,7 +163,7 @@ func (c *cluster) describe(ctx context.Context, seen bool) (topic, error) {
 	}
 	found := response.Topics[0]
 	if err := kerr.ErrorForCode(found.ErrorCode); errors.Is(err, kerr.UnknownTopicOrPartition) {
-		missing := stream.Mistakef("there is no topic %s at %s", c.Topic, strings.Join(c.Brokers, ", "))
+		missing := mistake.Errorf("there is no topic %s at %s", c.Topic, strings.Join(c.Brokers, ", "))
 		if seen {
 			return topic{}, doubtful{err, missing}
 		}

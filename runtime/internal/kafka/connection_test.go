@@ -18,18 +18,18 @@ import (
 	"github.com/cupel-data/cupel/internal/kafkatest"
 	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime/internal/kafka"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
 const secret = "hunter2-hunter2"
 
 // fails expects a mistake, or else an outage, that has the words and not the secret.
-func (w *world) fails(mistake bool, words string) {
+func (w *world) fails(isMistake bool, words string) {
 	w.t.Helper()
 	err := w.try().err
-	if err == nil || lake.IsMistake(err) != mistake || strings.Contains(err.Error(), secret) {
-		w.t.Fatalf("got %v; want that it is a mistake to be %v", err, mistake)
+	if err == nil || mistake.Is(err) != isMistake || strings.Contains(err.Error(), secret) {
+		w.t.Fatalf("got %v; want that it is a mistake to be %v", err, isMistake)
 	}
 	contains(w.t, err.Error(), words)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
@@ -131,27 +132,27 @@ const typicalBytes = 256
 // delivery takes the drain's context, since a cursor outlasts the run that opens it.
 func (s *topicSource) delivery(ctx context.Context, from []int64, warnings []string) *stream.Delivery {
 	start, ends, opened := s.cursor.state.clone(), s.cursor.ends, false
+	end := func() (lake.Ending, error) {
+		read := &catalog.Range{}
+		for p, to := range s.cursor.state.Offsets {
+			if to > from[p] {
+				read.Offsets = append(read.Offsets, catalog.OffsetRange{Partition: int32(p), From: from[p], To: to - 1})
+			}
+		}
+		state, err := json.Marshal(s.cursor.state)
+		return lake.Ending{State: state, Range: read, Warnings: warnings}, err
+	}
 	return &stream.Delivery{Input: lake.Input{
 		Size: min(distance(from, ends), int64(s.model.Stream.MaxRecords)) * typicalBytes,
-		Open: func(context.Context) (lake.Records, error) {
+		Open: func(context.Context, string) (lake.Supply, error) {
 			if opened { // a run was abandoned, and the messages that it took must come again
 				t := s.cursor.topic
 				s.dropCursor()
 				s.cursor = newCursor(ctx, &s.cluster, t, start, ends)
 			}
 			opened = true
-			return newRecords(s.cursor, s.cluster.Topic, s.model)
-		},
-		Warnings: warnings,
-		State:    func() (json.RawMessage, error) { return json.Marshal(s.cursor.state) },
-		Range: func() *lake.Range {
-			r := &lake.Range{}
-			for p, to := range s.cursor.state.Offsets {
-				if to > from[p] {
-					r.Offsets = append(r.Offsets, lake.OffsetRange{Partition: int32(p), From: from[p], To: to - 1})
-				}
-			}
-			return r
+			records, err := newRecords(s.cursor, s.cluster.Topic, s.model)
+			return lake.Supply{Records: records, End: end}, err
 		},
 	}}
 }

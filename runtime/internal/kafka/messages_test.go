@@ -12,6 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/mend"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 )
 
 var noon = time.Date(2024, 1, 15, 12, 0, 0, 250e6, time.UTC)
@@ -111,7 +113,7 @@ func TestDelimitedValuesAndTheirReplay(t *testing.T) {
 	strict.expect(span(1, 3))
 	equal(t, []int64{m.Metrics.Rejected, m.Metrics.Filtered}, []int64{3, 1})
 
-	replay := func(ctx context.Context, l *lake.Lake) error { return l.Replay(ctx, m.RunID, false) }
+	replay := func(ctx context.Context, l *lake.Lake) error { return mend.Replay(ctx, l, m.RunID, false) }
 	strict.must(lenient.command(replay).err)
 	lenient.model.Source.Delimiter, lenient.model.Fingerprint = ",", "commas"
 	strict.must(lenient.command(replay).err)
@@ -130,11 +132,11 @@ func TestUnloadKeepsThePositionAndReloadSaysWhyNot(t *testing.T) {
 	first := w.load()[0]
 	w.send(2, span(4, 8))
 	w.load()
-	w.must(w.command(func(ctx context.Context, l *lake.Lake) error { return l.Unload(ctx, first.RunID, false) }).err)
+	w.must(w.command(func(ctx context.Context, l *lake.Lake) error { return mend.Unload(ctx, l, first.RunID, false) }).err)
 	w.send(2, span(8, 9))
 	w.load()
 	w.expect(span(4, 9))
-	err := w.command(func(ctx context.Context, l *lake.Lake) error { return l.Reload(ctx, "events", false) }).err
+	err := w.command(func(ctx context.Context, l *lake.Lake) error { return mend.Reload(ctx, l, "events", false) }).err
 	contains(t, fmt.Sprint(err), "new `silver.table`")
 }
 
@@ -167,7 +169,7 @@ func TestTombstonesDeleteFromAMergedTable(t *testing.T) {
 		Key    string `parquet:"key"`
 		Amount int64  `parquet:"amount,optional"`
 	}
-	snapshot, err := lake.New(w.store, lake.Config{}).Snapshot(t.Context(), "mirror")
+	snapshot, err := silver.In(w.store).Snapshot(t.Context(), "mirror")
 	w.must(err)
 	amounts := map[string][]int64{}
 	for _, file := range snapshot.Files {

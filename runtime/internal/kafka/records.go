@@ -12,6 +12,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/sqlfn"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 const (
@@ -50,7 +51,7 @@ func newRecords(cur *cursor, topic string, model *impl.Model) (lake.Records, err
 	}
 	var err error
 	if r.layout, err = source.MessageLayout(topic, r.request); err != nil {
-		return nil, lake.AsMistake(fmt.Errorf("source.columns of model %s: %s", model.Name, err.Error()))
+		return nil, mistake.Of(fmt.Errorf("source.columns of model %s: %s", model.Name, err.Error()))
 	}
 	if cur.state.TopicID != "" {
 		cur.state.Marks = nil

@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
@@ -51,10 +52,10 @@ func readSettings(declared *impl.Kafka) (s settings, err error) {
 	s.Brokers = strings.Fields(strings.ReplaceAll(brokers, ",", " "))
 	switch {
 	case len(s.Brokers) == 0 || strings.ContainsAny(brokers, "@/=;"):
-		return s, stream.Mistakef("%s must give addresses alone, as host:port, with no scheme, user or password",
+		return s, mistake.Errorf("%s must give addresses alone, as host:port, with no scheme, user or password",
 			strings.Join(declared.Brokers, ","))
 	case !topicName.MatchString(s.Topic):
-		return s, stream.Mistakef("%s must give the name of one topic", declared.Topic)
+		return s, mistake.Errorf("%s must give the name of one topic", declared.Topic)
 	}
 	return s, nil
 }
@@ -85,16 +86,16 @@ func (s *settings) tlsConfig() (*tls.Config, error) {
 	if s.CAFile != "" {
 		text, err := os.ReadFile(s.CAFile)
 		if err != nil {
-			return nil, stream.Mistakef("cannot read ca_file: %w", withoutPath(err))
+			return nil, mistake.Errorf("cannot read ca_file: %w", withoutPath(err))
 		}
 		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
-			return nil, stream.Mistakef("ca_file %s holds no certificate in PEM form", s.CAFile)
+			return nil, mistake.Errorf("ca_file %s holds no certificate in PEM form", s.CAFile)
 		}
 	}
 	if s.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(s.CertFile, s.KeyFile)
 		if err != nil {
-			return nil, stream.Mistakef("cannot read cert_file and key_file: %w", withoutPath(err))
+			return nil, mistake.Errorf("cannot read cert_file and key_file: %w", withoutPath(err))
 		}
 		config.Certificates = []tls.Certificate{certificate}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/cupel-data/cupel/internal/streamtest/generated"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
@@ -68,7 +69,7 @@ func (w *world) must(err error) {
 
 // outcome is what a command reported.
 type outcome struct {
-	manifests []*lake.Manifest
+	manifests []*catalog.Manifest
 	err       error
 }
 
@@ -88,12 +89,12 @@ func (w *world) try() outcome {
 }
 
 // load returns the manifests of a `process run` that must succeed.
-func (w *world) load() []*lake.Manifest {
+func (w *world) load() []*catalog.Manifest {
 	w.t.Helper()
 	o := w.try()
 	w.must(o.err)
 	for _, m := range o.manifests {
-		if m.Status != lake.Loaded {
+		if m.Status != catalog.Loaded {
 			w.t.Fatalf("%s: %s", m.Status, m.Error)
 		}
 	}
@@ -104,7 +105,7 @@ func (w *world) load() []*lake.Manifest {
 func (w *world) refused(words string) {
 	w.t.Helper()
 	o := w.try()
-	if w.must(o.err); len(o.manifests) != 1 || o.manifests[0].Status != lake.Failed {
+	if w.must(o.err); len(o.manifests) != 1 || o.manifests[0].Status != catalog.Failed {
 		w.t.Fatalf("got %d runs, want one that fails", len(o.manifests))
 	}
 	contains(w.t, o.manifests[0].Error, words)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/upkeep"
 	"github.com/cupel-data/cupel/runtime/internal/store/disk"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
@@ -84,10 +85,10 @@ func TestADeltaAppendDoesNotGrowWithTheLog(t *testing.T) {
 		t.Errorf("the requests of each load are %v", costs)
 	}
 	w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
-		s, err := l.Delta("orders").Latest(ctx)
+		s, err := l.Tables.Delta("orders").Latest(ctx)
 		w.must(err)
 		for version := range int64(44) {
-			c, err := l.Delta("orders").ReadCommit(ctx, version)
+			c, err := l.Tables.Delta("orders").ReadCommit(ctx, version)
 			w.must(err)
 			if _, kept := s.Txn(c.Txns[0].AppID); kept != (version >= 40) {
 				t.Errorf("the txn of version %d: kept is %t", version, kept)
@@ -134,7 +135,7 @@ func TestAVacuumLeavesNoGapInTheLogForASlowWriter(t *testing.T) {
 	rival := sync.OnceFunc(func() {
 		for id := range int64(3) {
 			w.must(w.command(func(ctx context.Context, l *lake.Lake) error { // commits that do not finish the slow run
-				s, err := l.Delta("orders").Latest(ctx)
+				s, err := l.Tables.Delta("orders").Latest(ctx)
 				w.must(err)
 				c, err := s.Begin(fmt.Sprint("WRITE ", id), time.Now())
 				w.must(err)
@@ -226,7 +227,7 @@ func TestAReloadRebuildsADeltaTableInAnotherType(t *testing.T) {
 	w.deliver("bronze/orders/c.csv", orders(8))
 	w.expectSilver(2, 4, 6, 8)
 	w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
-		s, err := l.Snapshot(ctx, "orders")
+		s, err := l.Tables.Snapshot(ctx, "orders")
 		if err == nil && s.Columns[2].Type != "decimal(10,2)" {
 			t.Errorf("the columns are %v", s.Columns)
 		}
@@ -253,7 +254,7 @@ func TestVacuumKeepsToTheRetention(t *testing.T) {
 	after := func(d time.Duration) { w.config.Now = func() time.Time { return time.Now().Add(d) } }
 	vacuum := func(retain *time.Duration) (data, log int) {
 		w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
-			deleted, err := l.Vacuum(ctx, "orders", lake.Retention{For: retain}, false)
+			deleted, err := upkeep.Vacuum(ctx, l, "orders", upkeep.Retention{For: retain}, false)
 			for _, object := range deleted {
 				if data++; strings.Contains(object.Key, "_delta_log/") {
 					data, log = data-1, log+1

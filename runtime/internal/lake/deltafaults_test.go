@@ -10,6 +10,7 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/upkeep"
 )
 
 // removedFromDelta returns the test for a key in a Delta table's folder that the table does not have. It replays each
@@ -70,7 +71,7 @@ func forgetful(m *impl.Model) {
 
 func (w *world) optimize() outcome {
 	return w.command(func(ctx context.Context, l *lake.Lake) error {
-		_, err := l.Optimize(ctx, w.models[0].Silver.Table, 1<<20, false)
+		_, err := upkeep.Optimize(ctx, l, w.models[0].Silver.Table, 1<<20, false)
 		return err
 	})
 }
@@ -78,7 +79,7 @@ func (w *world) optimize() outcome {
 // vacuum keeps nothing.
 func (w *world) vacuum() outcome {
 	return w.command(func(ctx context.Context, l *lake.Lake) error {
-		_, err := l.Vacuum(ctx, w.models[0].Silver.Table, lake.Retention{For: new(time.Duration), Force: true}, false)
+		_, err := upkeep.Vacuum(ctx, l, w.models[0].Silver.Table, upkeep.Retention{For: new(time.Duration), Force: true}, false)
 		return err
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/mend"
 )
 
 // deliverTwoToDelta loads an odd row, and from another path an even row beside an odd one that is rejected. Then it
@@ -39,5 +40,5 @@ func TestAMendLosesNoRowToAnotherPathsPartition(t *testing.T) {
 
 func TestADryReplayKnowsThatItsRowsWereOverwritten(t *testing.T) {
 	w, _, flawed := deliverTwoToDelta(t, "overwrite")
-	w.refuses(w.command(func(ctx context.Context, l *lake.Lake) error { return l.Replay(ctx, flawed, true) }), "have replaced them")
+	w.refuses(w.command(func(ctx context.Context, l *lake.Lake) error { return mend.Replay(ctx, l, flawed, true) }), "have replaced them")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
@@ -100,7 +101,7 @@ func (tr *trial) recover(w *world, history string, views ...*storetest.Faulty) {
 // checkBlame fails the test if an outage was passed off as anything else.
 func checkBlame(w *world, o outcome, history string) {
 	w.t.Helper()
-	if lake.IsMistake(o.err) {
+	if mistake.Is(o.err) {
 		w.t.Fatalf("%s: %v", history, o.err)
 	}
 }

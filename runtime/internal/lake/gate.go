@@ -6,6 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/cupel-data/cupel/runtime/internal/checks"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/deltawrite"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
 )
@@ -14,18 +18,20 @@ import (
 var errWithdrawn = errors.New("the file was changed or removed while it was being loaded")
 
 // gate is step 3: it judges a complete plan, and returns the verdict to propose.
-func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
+func (l *Lake) gate(ctx context.Context, r *run, p *catalog.Plan) (*draft, error) {
 	head, err := l.headBefore(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	v := r.newVerdict(p)
+	v := r.newDraft(p)
 	replaces := false
 	switch {
 	case p.Refusal != "":
 		return v.fail(p.Refusal), nil
-	case r.supplier != nil:
-		replaces = r.supplier.replaces
+	case r.input.Removal != nil:
+		return v.remove(head, r.input.Removal), nil
+	case !r.isFile():
+		replaces = r.supply.Replace
 	case head.Digest == p.Digest:
 		return v.duplicate(head), nil
 	case head.Digest == "" || r.model.Source.OnRedelivery == "append":
@@ -50,7 +56,7 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 		return v.fail(strings.Join(failures, "; ")), nil
 	}
 
-	if isDelta(r.model) {
+	if deltawrite.IsDelta(r.model) {
 		if err := l.gateDelta(ctx, r, v.load(head, chunks, false, nil), head, replaces); err != nil {
 			return nil, err
 		}
@@ -63,7 +69,7 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 	}
 	var replaced []string
 	if replaces {
-		if replaced, err = l.liveFiles(ctx, r.History, head.Number); err != nil {
+		if replaced, err = history.LiveFiles(ctx, l.Store, r.History, head.Number); err != nil {
 			return nil, err
 		}
 	}
@@ -73,8 +79,8 @@ func (l *Lake) gate(ctx context.Context, r *run, p *plan) (*verdict, error) {
 // headBefore returns the last receipt of the run's path, having made sure that the run's source is newer than all
 // that the receipts describe. It is, if it is still at its place after the last receipt was seen. Without this a slow
 // worker, still reading an overwritten file, would replace the newer rows with the older.
-func (l *Lake) headBefore(ctx context.Context, r *run) (receipt, error) {
-	head, err := l.head(ctx, r.History)
+func (l *Lake) headBefore(ctx context.Context, r *run) (catalog.Receipt, error) {
+	head, err := history.Head(ctx, l.Store, r.History)
 	if err != nil {
 		return head, err
 	}
@@ -84,7 +90,7 @@ func (l *Lake) headBefore(ctx context.Context, r *run) (receipt, error) {
 		}
 		return head, err
 	}
-	found, err := l.look(ctx, r.Source)
+	found, err := l.presenceOf(ctx, r.Source)
 	if err == nil && (found == withdrawn || found != present && head.Number != r.After) {
 		err = errWithdrawn
 	}
@@ -92,21 +98,21 @@ func (l *Lake) headBefore(ctx context.Context, r *run) (receipt, error) {
 }
 
 // readChunks returns the metadata of a complete plan's chunks, having seen that every file they name is there.
-func (l *Lake) readChunks(ctx context.Context, p *plan) ([]*chunkMetadata, error) {
-	staged, err := l.keysUnder(ctx, string(p.Dir))
+func (l *Lake) readChunks(ctx context.Context, p *catalog.Plan) ([]*catalog.ChunkMetadata, error) {
+	staged, err := l.Store.KeysUnder(ctx, string(p.Dir))
 	if err != nil {
 		return nil, err
 	}
-	chunks := make([]*chunkMetadata, p.Chunks)
-	return chunks, l.fanOut(ctx, p.Chunks, func(ctx context.Context, i int) (err error) {
-		key := p.Dir.metadataKey(i)
+	chunks := make([]*catalog.ChunkMetadata, p.Chunks)
+	return chunks, l.Store.FanOut(ctx, p.Chunks, func(ctx context.Context, i int) (err error) {
+		key := p.Dir.MetadataKey(i)
 		if !staged[key] {
 			return fmt.Errorf("%w: %s", errStagingLost, l.URL(key))
 		}
-		if chunks[i], err = mustRead[chunkMetadata](ctx, l.store, key); err != nil {
+		if chunks[i], err = catalog.MustRead[catalog.ChunkMetadata](ctx, l.Store, key); err != nil {
 			return err
 		}
-		for _, file := range chunks[i].files() {
+		for _, file := range chunks[i].Files() {
 			if !staged[file] {
 				return fmt.Errorf("%w: %s", errStagingLost, l.URL(file))
 			}
@@ -116,7 +122,7 @@ func (l *Lake) readChunks(ctx context.Context, p *plan) ([]*chunkMetadata, error
 }
 
 // judge puts the chunks' metrics and the checks' warnings in the manifest, and returns the reasons to fail the file.
-func (l *Lake) judge(ctx context.Context, r *run, p *plan, chunks []*chunkMetadata, m *Manifest) ([]string, error) {
+func (l *Lake) judge(ctx context.Context, r *run, p *catalog.Plan, chunks []*catalog.ChunkMetadata, m *catalog.Manifest) ([]string, error) {
 	var seen *pipeline.Seen
 	if leavesKeysToGate(r.model, p) {
 		seen = pipeline.NewSeen(r.model)
@@ -148,7 +154,11 @@ func (l *Lake) judge(ctx context.Context, r *run, p *plan, chunks []*chunkMetada
 	if lateRepeats > 0 {
 		m.Metrics.Rules[metrics.UniqueRule] += lateRepeats
 	}
-	failed, warnings := r.mending().judge(r, m.Metrics, repeats)
+	judge := checks.Judge
+	if r.input.Mending != nil {
+		judge = r.input.Mending.Judge
+	}
+	failed, warnings := judge(r.model, m.Metrics, repeats, r.Started)
 	m.Warnings = append(m.Warnings, warnings...)
 	return append(failures, failed...), nil
 }

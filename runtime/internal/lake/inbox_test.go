@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
@@ -56,7 +58,7 @@ func TestAnUnreadableFileStaysAndDoesNotStopTheOthers(t *testing.T) {
 		w.put(fmt.Sprintf("bronze/orders/locked%d.csv", i), orders(1))
 	}
 	w.put("bronze/orders/z.csv", orders(2))
-	if o := w.refusing("Open", "locked").run(); o.err == nil || lake.IsMistake(o.err) || o.statuses() != "loaded" {
+	if o := w.refusing("Open", "locked").run(); o.err == nil || mistake.Is(o.err) || o.statuses() != "loaded" {
 		t.Errorf("%+v", o)
 	}
 	if waiting := w.keys("bronze/"); len(waiting) != 30 {
@@ -114,7 +116,7 @@ func TestARecordFromANewerProgramIsRefused(t *testing.T) {
 	w := newWorld(t)
 	w.put("receipts/tables/orders.1.json", `{"format_version": 2, "columns": "of another shape"}`)
 	deliverFirst(w)
-	if err := w.run().err; !lake.IsMistake(err) || !strings.Contains(err.Error(), "newer") {
+	if err := w.run().err; !mistake.Is(err) || !strings.Contains(err.Error(), "newer") {
 		t.Errorf("got %v", err)
 	}
 	w.expectPlaces(inboxFile)
@@ -145,7 +147,7 @@ func TestAFolderThatCannotBeListedDoesNotStopTheOthers(t *testing.T) {
 	w.put("bronze/orders/b.csv", orders(2))
 	locked := w.through(lockedFolders{w.store, []string{"bronze/locked/"}})
 	listing := locked.command(func(ctx context.Context, l *lake.Lake) error {
-		tasks, err := l.Tasks(ctx, lake.StageChunk)
+		tasks, err := stages.Tasks(ctx, l, stages.Chunk)
 		if len(tasks) != 1 {
 			t.Errorf("tasks: %+v", tasks)
 		}
@@ -167,7 +169,7 @@ func TestAPathThatIsNotUTF8IsRefused(t *testing.T) {
 		if o := w.expect(w.load(), ""); len(o.results) != 1 || !strings.Contains(fmt.Sprint(o.results[0].Left), "rename it") {
 			t.Errorf("in the inbox: %+v", o.results)
 		}
-		if o := w.load(w.putOutside(latin1, orders(1))); !lake.IsMistake(o.err) {
+		if o := w.load(w.putOutside(latin1, orders(1))); !mistake.Is(o.err) {
 			t.Errorf("named: %+v", o)
 		}
 		w.expectSilver()

@@ -1,6 +1,7 @@
 package lake
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,8 +9,41 @@ import (
 
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
 )
+
+// Input is a delivery whose records come from something other than a file: a stream, a job, or an earlier delivery that
+// is mended. It takes the same eight steps, in one pass, and is loaded only if its series is still where the caller
+// found it.
+type Input struct {
+	Model *impl.Model
+	// Path names the series, such as "kafka:orders". It is the manifest's input_raw_file, and _metadata.file_path.
+	Path string
+	// After is the Number of the Position from which the caller worked out what to deliver.
+	After int
+	// Version tells apart the deliveries that might follow After. Workers that agree on it share one run, which takes
+	// the records and state of just one of them; so these need not be the same each time.
+	Version string
+	// Size is about how many bytes the records have. Above a MiB they get all the workers, and otherwise one.
+	Size int64
+	// ModTime is _metadata.file_modification_time. Zero means the start of the run.
+	ModTime time.Time
+
+	// Open is not called if a rival has decided the run. What it leaves under staging, a folder of the lake, is deleted
+	// with the run. From it or from the records, a feed.BadInput fails the run, a mistake abandons it, and any other
+	// error is an outage.
+	Open func(ctx context.Context, staging string) (Supply, error)
+	// Removal is set in place of Open by a run that has no records, and only takes rows out.
+	Removal *Removal
+
+	// Mending is set when the run mends an earlier delivery. Alias and Location are then as in that file's catalog.Source.
+	Mending         Mending
+	Alias, Location string
+}
 
 // Records are a delivery's blocks. Layouts and Digest are asked for after the last block, and Close always.
 type Records interface {
@@ -18,6 +52,48 @@ type Records interface {
 	// Digest goes to the manifest. That of an Input may be empty, since an Input is never taken for a duplicate.
 	Digest() (string, error)
 	Close() error
+}
+
+// Supply is an Input's records, and how they are to change the table. A job knows that only once it has run.
+type Supply struct {
+	Records Records
+	// Model, when set, is a copy of the Input's with the mode, mapper and checks that suit these records.
+	Model *impl.Model
+	// Replace takes out all that the series has loaded before, in the same step.
+	Replace bool
+	// Partitions, as Hive spells them, are emptied under replace_partitions even if they get no rows.
+	Partitions []string
+	// End, when set, is called after the last block and before Close.
+	End func() (Ending, error)
+}
+
+// Ending is what is known of a Supply only after its last record.
+type Ending struct {
+	// State is stored in the receipt, and so is kept if and only if the rows are. It must be small, and hold no secret.
+	State json.RawMessage
+	// Range and Warnings are for the manifest.
+	Range    *catalog.Range
+	Warnings []string
+}
+
+// Removal is what a run with no records does to its table and, if it has one, its quarantine table.
+type Removal struct {
+	Change     catalog.Change
+	Quarantine *catalog.Change
+}
+
+// Mending is how a run that mends an earlier delivery differs from one that brings a new one. The methods are in the
+// order in which steps 2 and 3 call them.
+type Mending interface {
+	// AddKeys gives the unique checks the keys that they are to start with.
+	AddKeys(ctx context.Context, model *impl.Model, seen *pipeline.Seen) error
+	// Judge stands in for checks.Judge.
+	Judge(model *impl.Model, sum metrics.Metrics, repeats []int64, now time.Time) (failures, warnings []string)
+	// AmendDelta and AmendQuarantine say which earlier rows a commit takes out, before it is rehearsed.
+	AmendDelta(*catalog.DeltaChange)
+	AmendQuarantine(*catalog.Change)
+	// Amend turns a verdict on the run's own records into one on the delivery.
+	Amend(*catalog.Verdict)
 }
 
 // Position is how far a series of Inputs has come. The zero Position is that of a series with no receipt.
@@ -29,126 +105,68 @@ type Position struct {
 	State json.RawMessage
 }
 
-// Input is a delivery whose records come from something other than a file: a stream, a job, a run's error files. It
-// takes the same eight steps, in one pass, and is loaded only if its series is still where the caller found it.
-type Input struct {
-	Model *impl.Model
-	// Path names the series, such as "kafka:orders". It is the manifest's input_raw_file, and _metadata.file_path.
-	Path string
-	// After is the Position from which the caller worked out what to deliver.
-	After Position
-	// Version tells apart the deliveries that might follow After. Workers that agree on it share one run, which takes
-	// the records and state of just one of them; so these need not be the same each time.
-	Version string
-	// Size is about how many bytes the records have. Above a MiB they get all the workers, and otherwise one.
-	Size int64
-	// ModTime is _metadata.file_modification_time. Zero means the start of the run.
-	ModTime time.Time
-	// Replace takes out all that the series has loaded before, in the same step.
-	Replace bool
-
-	// Open is not called if a rival has decided the run. From it or from the records, a feed.BadInput fails the run, a
-	// Mistake abandons it, and any other error is an outage.
-	Open func(ctx context.Context) (Records, error)
-	// State, when set, is called after the last block and before Close. What it returns is stored in the receipt, and
-	// so is kept if and only if the rows are. It must be small, and hold no secret.
-	State func() (json.RawMessage, error)
-	// Range, when set, is called then too, for the manifest.
-	Range func() *Range
-	// Warnings go there with the Range.
-	Warnings []string
+// Position reads the last receipt of a series. The run that it names may be unfinished unless Recover came first.
+func (l *Lake) Position(ctx context.Context, model *impl.Model, path string) (Position, error) {
+	head, err := history.Head(ctx, l.Store, catalog.HistoryOf(model.Name, model.Silver.Table, path))
+	return Position{Number: head.Number, RunID: head.ID, State: head.State}, err
 }
 
 // ErrOvertaken is the Left of an Input whose series has moved on. Read the Position again, and start from there.
 var ErrOvertaken = errors.New("another run of the same source came first")
 
-// Position reads the last receipt of a series. The run that it names may be unfinished unless Recover came first.
-func (l *Lake) Position(ctx context.Context, model *impl.Model, path string) (Position, error) {
-	head, err := l.head(ctx, historyOf(model.Name, model.Silver.Table, path))
-	return Position{Number: head.Number, RunID: head.ID, State: head.State}, err
-}
-
-// Recover finishes the runs that are decided, as Run does first. It logs them, and reports nothing.
-func (l *Lake) Recover(ctx context.Context) error {
-	_, err := l.recover(ctx, false)
-	return err
-}
-
-// Deliver loads an Input. The result has a Manifest, which is loaded or failed, or ErrOvertaken as its Left, or an Err.
-// It is for the caller to pass it to Report. A failed run leaves the Position as it was, and may be tried again.
+// Deliver takes an Input through all the steps. The result has a Manifest, or ErrOvertaken as its Left, or an Err. It is
+// for the caller to pass it to Report. A failed run leaves the Position as it was, and may be tried again.
 func (l *Lake) Deliver(ctx context.Context, in Input) Result {
-	d := delivery{Path: in.Path, Size: in.Size, ModTime: in.ModTime.UTC(), Version: in.Version}
-	from := &supplier{open: in.Open, state: in.State, covers: in.Range, warnings: in.Warnings, replaces: in.Replace}
-	return l.supply(ctx, in.Model, d, in.After.Number, from)
+	result := l.deliverInput(ctx, in)
+	result.Path = in.Path
+	return result
 }
 
-// Report passes a result to Config.Report.
-func (l *Lake) Report(result Result) { l.report(result) }
-
-// supplier is what a run has in place of a source file.
-type supplier struct {
-	open   func(ctx context.Context) (Records, error)
-	state  func() (json.RawMessage, error)
-	covers func() *Range
-	// lateWarnings returns those that are known only after the last record.
-	lateWarnings func() []string
-	warnings     []string
-	replaces     bool
-	// partitions are a Derived's.
-	partitions []string
-	// mending is set for a replay or a reload.
-	mending *mending
-}
-
-// place is a receipt's place in a history.
-type place struct {
-	History history `json:"history"`
-	Number  int     `json:"number"`
-}
-
-// supply takes a supplier's records through all the steps, to follow the receipt of that number.
-func (l *Lake) supply(ctx context.Context, model *impl.Model, d delivery, after int, from *supplier) Result {
-	if err := l.admits(ctx, model); err != nil {
-		return Result{Path: d.Path, Err: err}
+func (l *Lake) deliverInput(ctx context.Context, in Input) Result {
+	if in.Removal == nil {
+		if err := l.Admits(ctx, in.Model); err != nil {
+			return Result{Err: err}
+		}
 	}
-	return l.follow(ctx, model, d, after, func(r *run) Result {
-		r.supplier = from
-		return l.advance(ctx, r, false)
-	})
-}
-
-// follow is step 1 for a run that is valid only straight after a given receipt. It leaves the other steps to advance.
-func (l *Lake) follow(ctx context.Context, model *impl.Model, d delivery, after int, advance func(*run) Result) Result {
-	d.Follows = &place{History: historyOf(model.Name, model.Silver.Table, d.Path), Number: after}
-	d.Version = identify(after, d.Version)
+	d := in.source()
 	for range maxTries {
-		s, err := l.stand(ctx, model, d)
+		s, err := l.stand(ctx, in.Model, d)
 		if err != nil {
-			return Result{Path: d.Path, Err: err}
+			return Result{Err: err}
 		}
-		if s.head.Number != after || s.closed != nil && s.closed.Receipt > after {
-			return Result{Path: d.Path, Left: ErrOvertaken}
+		if s.head.Number != in.After || s.closed != nil && s.closed.Receipt > in.After {
+			return Result{Left: ErrOvertaken}
 		}
-		r, err := l.open(ctx, model, d, s)
+		r, err := l.open(ctx, in.Model, d, s)
 		if err != nil {
-			return Result{Path: d.Path, Err: err}
+			return Result{Err: err}
 		}
-		if r.Source = d; d.ModTime.IsZero() {
+		if r.Source, r.input = d, in; d.ModTime.IsZero() {
 			r.Source.ModTime = r.Started
 		}
-		if result := advance(r); result.Left == nil && !errors.Is(result.Err, errStagingLost) {
-			result.Path = d.Path
+		if result := l.advance(ctx, r, false); !result.needsNewRun() {
 			return result
 		}
 	}
-	return Result{Path: d.Path, Err: errors.New("its runs keep being abandoned; try again")}
+	return Result{Err: errors.New("its runs keep being abandoned; try again")}
 }
 
-// lookAfter is look for a delivery that is no file: it is withdrawn once its place in the history is taken.
-func (l *Lake) lookAfter(ctx context.Context, p place) (presence, error) {
-	next, err := read[receipt](ctx, l.store, p.History.receiptKey(p.Number+1))
-	if next != nil {
-		return withdrawn, nil
+func (in Input) source() catalog.Source {
+	return catalog.Source{
+		Path: in.Path, Alias: in.Alias, Location: in.Location, Size: in.Size, ModTime: in.ModTime.UTC(),
+		Version: catalog.Identify(in.After, in.Version),
+		Follows: &catalog.Place{History: catalog.HistoryOf(in.Model.Name, in.Model.Silver.Table, in.Path), Number: in.After},
 	}
-	return present, err
+}
+
+// UnlessOvertaken returns ErrOvertaken in place of a mistake that a rival's mending of the same rows may have caused.
+func (l *Lake) UnlessOvertaken(ctx context.Context, in Input, cause error) error {
+	if in.Mending == nil || !mistake.Is(cause) {
+		return cause
+	}
+	taken, err := history.Taken(ctx, l.Store, *in.source().Follows)
+	if taken {
+		return ErrOvertaken
+	}
+	return cmp.Or(err, cause)
 }

@@ -18,12 +18,15 @@ const topic = "queue:orders"
 // batch is an Input of some orders, which keeps the given state.
 func batch(m *impl.Model, after lake.Position, state any, ids ...int) lake.Input {
 	return lake.Input{
-		Model: m, Path: topic, After: after,
-		Open: func(context.Context) (lake.Records, error) {
+		Model: m, Path: topic, After: after.Number,
+		Open: func(context.Context, string) (lake.Supply, error) {
 			file := feed.File{Name: "batch.csv", Size: -1, Stream: strings.NewReader(orders(ids...))}
-			return source.Open(file, feed.Request{Source: m.Source, Fields: m.Fields})
+			records, err := source.Open(file, feed.Request{Source: m.Source, Fields: m.Fields})
+			return lake.Supply{Records: records, End: func() (lake.Ending, error) {
+				text, err := json.Marshal(state)
+				return lake.Ending{State: text}, err
+			}}, err
 		},
-		State: func() (json.RawMessage, error) { return json.Marshal(state) },
 	}
 }
 
@@ -56,7 +59,12 @@ func TestAnInputFollowsItsPosition(t *testing.T) {
 	deliver := func(after int, replace bool, ids ...int) outcome {
 		return w.command(func(ctx context.Context, l *lake.Lake) error {
 			in := batch(w.models[0], lake.Position{Number: after}, len(ids), ids...)
-			in.Replace = replace
+			open := in.Open
+			in.Open = func(ctx context.Context, staging string) (lake.Supply, error) {
+				supply, err := open(ctx, staging)
+				supply.Replace = replace
+				return supply, err
+			}
 			l.Report(l.Deliver(ctx, in))
 			return nil
 		})

@@ -10,21 +10,22 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/report"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
 // look does all that the commands which only read do, and sees that it writes nothing.
-func (w *world) look() (overview *lake.Overview, page string) {
+func (w *world) look() (overview *inspect.Overview, page string) {
 	w.t.Helper()
 	w.must(w.writesNothing(func(w *world) outcome {
 		return w.command(func(ctx context.Context, l *lake.Lake) (err error) {
-			if overview, err = l.Overview(ctx, 10); err != nil {
+			if overview, err = inspect.Survey(ctx, l, 10); err != nil {
 				return err
 			}
 			for _, m := range overview.Recent {
-				if _, err := l.Sequel(ctx, m); err != nil {
+				if _, err := inspect.Sequel(ctx, l, m); err != nil {
 					return err
 				}
 			}
@@ -130,7 +131,7 @@ func TestRejectedRecordsAreReadBackInOrder(t *testing.T) {
 	m := w.expect(w.load(), "loaded").manifest()
 	var got []string
 	w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
-		for record, err := range l.Rejected(ctx, m) {
+		for record, err := range inspect.Rejected(ctx, l, m) {
 			if err != nil {
 				return err
 			}

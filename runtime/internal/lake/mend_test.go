@@ -11,19 +11,24 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
+	"github.com/cupel-data/cupel/runtime/internal/lake/mend"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
 func (w *world) replay(run string) outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error { return l.Replay(ctx, run, false) })
+	return w.command(func(ctx context.Context, l *lake.Lake) error { return mend.Replay(ctx, l, run, false) })
 }
 
 func (w *world) unload(run string) outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error { return l.Unload(ctx, run, false) })
+	return w.command(func(ctx context.Context, l *lake.Lake) error { return mend.Unload(ctx, l, run, false) })
 }
 
 func (w *world) reload() outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error { return l.Reload(ctx, w.models[0].Name, false) })
+	return w.command(func(ctx context.Context, l *lake.Lake) error { return mend.Reload(ctx, l, w.models[0].Name, false) })
 }
 
 // deliver loads a file through the inbox, and returns its run.
@@ -56,7 +61,7 @@ func (w *world) deliverFlawed() string {
 // refuses checks that a command was a Mistake, which says the text.
 func (w *world) refuses(o outcome, text string) {
 	w.t.Helper()
-	if !lake.IsMistake(o.err) || !strings.Contains(o.err.Error(), text) || o.statuses() != "" {
+	if !mistake.Is(o.err) || !strings.Contains(o.err.Error(), text) || o.statuses() != "" {
 		w.t.Fatalf("got %q and %v, want a mistake with %q", o.statuses(), o.err, text)
 	}
 }
@@ -72,7 +77,7 @@ func (w *world) writesNothing(do func(w *world) outcome) outcome {
 	return o
 }
 
-func (w *world) rejectedBy(m *lake.Manifest) (rows []errorRow) {
+func (w *world) rejectedBy(m *catalog.Manifest) (rows []errorRow) {
 	for _, key := range m.ErrorFiles {
 		rows = append(rows, readRows[errorRow](w, key)...)
 	}
@@ -90,7 +95,7 @@ func TestEachRecordIsReplayedOnce(t *testing.T) {
 		if diff := cmp.Diff([]errorRow{{6, strings.TrimSpace(inThousands)}}, w.rejectedBy(second)); diff != "" {
 			t.Errorf("still rejected (-want +got):\n%s", diff)
 		}
-		if second.Operation != lake.Replay || second.DeliveryRunID != first || second.InputRawFile != inboxFile {
+		if second.Operation != catalog.Replay || second.DeliveryRunID != first || second.InputRawFile != inboxFile {
 			t.Errorf("the manifest is %+v", second)
 		}
 		w.expect(w.replay(first).then(w.replay(second.RunID)), "")
@@ -121,7 +126,7 @@ func TestReplayedRowsKeepTheirOriginAndBytes(t *testing.T) {
 	w.models[0].Source = impl.Source{Decimal: ".", Thousands: "none", Encoding: "utf-8"}
 	first := w.deliver("bronze/events/oslo/a.csv", "id,note\n1000,a\n2,b\n\"1,000\",c\n4,d\n5,e\n\"6,000\",f\nx,\xff\n8,h\n")
 	before := w.rejectedBy(w.expect(w.command(func(ctx context.Context, l *lake.Lake) error {
-		m, err := l.FindRun(ctx, first)
+		m, err := inspect.FindRun(ctx, l, first)
 		l.Report(lake.Result{Manifest: m})
 		return err
 	}), "loaded").manifest())
@@ -280,7 +285,7 @@ func TestAnUnloadedFileComesBackOnlyWhenDelivered(t *testing.T) {
 			t.Errorf("reported %+v", o.results)
 		}
 		w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
-			tasks, err := l.Tasks(ctx, lake.StageChunk)
+			tasks, err := stages.Tasks(ctx, l, stages.Chunk)
 			if len(tasks) > 0 {
 				t.Errorf("there are tasks: %v", tasks)
 			}
@@ -301,9 +306,9 @@ func TestDryRunsForetellAndWriteNothing(t *testing.T) {
 	first := start.deliverFlawed()
 	start.correct(mended())
 	for _, do := range []func(context.Context, *lake.Lake, bool) error{
-		func(ctx context.Context, l *lake.Lake, dry bool) error { return l.Replay(ctx, first, dry) },
-		func(ctx context.Context, l *lake.Lake, dry bool) error { return l.Reload(ctx, "orders", dry) },
-		func(ctx context.Context, l *lake.Lake, dry bool) error { return l.Unload(ctx, first, dry) },
+		func(ctx context.Context, l *lake.Lake, dry bool) error { return mend.Replay(ctx, l, first, dry) },
+		func(ctx context.Context, l *lake.Lake, dry bool) error { return mend.Reload(ctx, l, "orders", dry) },
+		func(ctx context.Context, l *lake.Lake, dry bool) error { return mend.Unload(ctx, l, first, dry) },
 	} {
 		describe := func(o outcome) string {
 			start.must(o.err)
@@ -329,13 +334,13 @@ func TestFindRun(t *testing.T) {
 	}
 	w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
 		for text, want := range map[string]string{"last": ids[16], strings.ToUpper(ids[3][:9]): ids[3], ids[5]: ids[5]} {
-			if m, err := l.FindRun(ctx, text); err != nil || m.RunID != want {
+			if m, err := inspect.FindRun(ctx, l, text); err != nil || m.RunID != want {
 				t.Errorf("%s is %+v, %v; want %s", text, m, err, want)
 			}
 		}
 		for _, id := range ids {
 			shared := slices.ContainsFunc(ids, func(other string) bool { return other != id && other[0] == id[0] })
-			if _, err := l.FindRun(ctx, id[:1]); lake.IsMistake(err) != shared {
+			if _, err := inspect.FindRun(ctx, l, id[:1]); mistake.Is(err) != shared {
 				t.Errorf("%s of %v: %v", id[:1], ids, err)
 			}
 		}

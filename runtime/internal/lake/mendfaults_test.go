@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/cupel-data/cupel/runtime/impl"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
@@ -113,7 +113,7 @@ func raceInTurn(t *testing.T, start *world, sleeper, other func(*world) outcome)
 		})))
 		wake()
 		for _, err := range []error{slept.err, rival.err} {
-			if err != nil && !lake.IsMistake(err) {
+			if err != nil && !mistake.Is(err) {
 				t.Fatalf("asleep at operation %d: %v", n, err)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
 )
 
 func TestABackfillTakesTheFilesThatItFirstFinds(t *testing.T) {
@@ -18,7 +19,7 @@ func TestABackfillTakesTheFilesThatItFirstFinds(t *testing.T) {
 
 		// One file is begun, as by a command that is then killed. The rest are still owed, and no later one is.
 		w.expect(w.command(func(ctx context.Context, l *lake.Lake) error {
-			return l.Do(ctx, lake.Task{Stage: lake.StageChunk, Model: "orders", File: "bronze/orders/a.csv"})
+			return stages.Do(ctx, l, stages.Task{Stage: stages.Chunk, Model: "orders", File: "bronze/orders/a.csv"})
 		}), "")
 		w.put("bronze/orders/late.csv", orders(4))
 		o := w.load()
@@ -32,7 +33,7 @@ func TestABackfillTakesTheFilesThatItFirstFinds(t *testing.T) {
 			t.Errorf("the late file: %+v", left)
 		}
 		w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
-			tasks, err := l.Tasks(ctx, lake.StageChunk)
+			tasks, err := stages.Tasks(ctx, l, stages.Chunk)
 			if len(tasks) > 0 {
 				t.Errorf("pending: %+v", tasks)
 			}

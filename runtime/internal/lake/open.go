@@ -2,62 +2,57 @@ package lake
 
 import (
 	"context"
-	"time"
+	"errors"
 
 	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
 )
-
-// opening is open.json: what every worker of a run must agree on.
-type opening struct {
-	versioned
-	runName
-	Source  delivery  `json:"source"`
-	History history   `json:"history"`
-	Started time.Time `json:"start_timestamp"`
-	// After is the number of the path's last receipt when the run was opened.
-	After int `json:"after_receipt"`
-}
 
 // run is an open run, in the hands of a process that has its model.
 type run struct {
-	opening
+	catalog.Opening
 	model *impl.Model
-	// supplier is nil for a file.
-	supplier *supplier
+	// input is zero for a file. supply is what it gave when it was opened, and ending what that said at its end.
+	input  Input
+	supply Supply
+	ending Ending
 }
+
+func (r *run) isFile() bool { return r.Source.Follows == nil }
 
 // standing is where a delivery stands in the lake.
 type standing struct {
-	history history
-	head    receipt
+	history catalog.History
+	head    catalog.Receipt
 	// closed is the delivery's last closed run, if any, and next the run that follows it.
-	closed *closure
-	next   runName
+	closed *catalog.Closure
+	next   catalog.RunName
 }
 
 // stand finds out, without writing, which run a delivery is in. Its runs are numbered, and each is opened only once
 // the one before it is closed; so workers that see the same file arrive at the same id.
-func (l *Lake) stand(ctx context.Context, model *impl.Model, d delivery) (standing, error) {
-	s := standing{history: historyOf(model.Name, model.Silver.Table, d.Path)}
-	attempt := func(number int) runName {
-		return runName{Model: model.Name, ID: identify(model.Name, s.history.ID, d.Size, d.Version, number)}
+func (l *Lake) stand(ctx context.Context, model *impl.Model, d catalog.Source) (standing, error) {
+	s := standing{history: catalog.HistoryOf(model.Name, model.Silver.Table, d.Path)}
+	attempt := func(number int) catalog.RunName {
+		return catalog.RunName{Model: model.Name, ID: catalog.Identify(model.Name, s.history.ID, d.Size, d.Version, number)}
 	}
 	var err error
-	if s.head, err = l.head(ctx, s.history); err != nil {
+	if s.head, err = history.Head(ctx, l.Store, s.history); err != nil {
 		return s, err
 	}
 	var number int
-	s.closed, number, err = last[closure](ctx, l.store, func(number int) string { return attempt(number).closedKey() })
+	s.closed, number, err = catalog.Last[catalog.Closure](ctx, l.Store, func(number int) string { return attempt(number).ClosedKey() })
 	s.next = attempt(number + 1)
 	return s, err
 }
 
 // settled reports whether the delivery's last run still answers for it, so that its file needs only routing.
-func (s standing) settled(model *impl.Model, d delivery) bool {
+func (s standing) settled(model *impl.Model, d catalog.Source) bool {
 	switch {
-	case s.closed == nil || s.closed.Status == abandoned || s.head.runName == s.next:
+	case s.closed == nil || s.closed.Status == catalog.Abandoned || s.head.RunName == s.next:
 		return false
-	case s.closed.Status == Failed:
+	case s.closed.Status == catalog.Failed:
 		// A file that is back in the inbox, or is named again, is being retried. One that could not be moved out
 		// is not, unless the model has changed.
 		return s.closed.Unmoved && !d.Named && s.closed.Fingerprint == model.Fingerprint
@@ -71,15 +66,23 @@ func (s standing) settled(model *impl.Model, d delivery) bool {
 
 // open is step 1. A worker that slept while its run was closed creates open.json again, but then finds the verdict
 // and deletes it.
-func (l *Lake) open(ctx context.Context, model *impl.Model, d delivery, s standing) (*run, error) {
-	stored, err := create(ctx, l.store, s.next.openKey(), &opening{
-		versioned: current, runName: s.next, Source: d, History: s.history, Started: l.now(), After: s.head.Number,
+func (l *Lake) open(ctx context.Context, model *impl.Model, d catalog.Source, s standing) (*run, error) {
+	stored, err := catalog.Create(ctx, l.Store, s.next.OpenKey(), &catalog.Opening{
+		Versioned: catalog.Current, RunName: s.next, Source: d, History: s.history, Started: l.now(), After: s.head.Number,
 	})
 	if err != nil {
 		return nil, err
 	}
-	r := &run{opening: *stored, model: model}
+	r := &run{Opening: *stored, model: model}
 	// The worker that opened the run may have found the same file by another way.
 	r.Source.Named, r.Source.Location, r.Source.Host = d.Named, d.Location, d.Host
 	return r, nil
+}
+
+// ErrUnloaded is the Left of a file that was in the inbox when its rows were taken out.
+var ErrUnloaded = errors.New("it was unloaded; delete it or, to load it again, touch it or name it to `process run`")
+
+// withheld reports whether a file has only stayed in the inbox since it was unloaded, and so is no new delivery.
+func (s standing) withheld(d catalog.Source) bool {
+	return !d.Named && s.closed != nil && s.closed.ID == s.head.Withheld
 }

@@ -38,7 +38,7 @@ func orNull[T any](value *T) any {
 func (w *world) quarantined() (lines []string) {
 	w.t.Helper()
 	w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
-		s, err := l.Snapshot(ctx, "bad")
+		s, err := l.Tables.Snapshot(ctx, "bad")
 		for i := 0; err == nil && i < len(s.Files); i++ {
 			for _, row := range readRows[quarantinedRow](w, s.Files[i].Key) {
 				r := row.Rejection

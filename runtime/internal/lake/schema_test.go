@@ -9,6 +9,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 func TestSeveralModelsFeedATableAndAddNullableColumns(t *testing.T) {
@@ -41,7 +42,7 @@ func TestOtherSchemaChangesAreRefused(t *testing.T) {
 		w.models[0].Fields = slices.Clone(w.models[0].Fields)
 		change(w.models[0])
 		w.put(inboxFile, orders(2))
-		if err := w.run().err; !lake.IsMistake(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "silver.table") {
+		if err := w.run().err; !mistake.Is(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "silver.table") {
 			t.Errorf("got %v, want %q", err, want)
 		}
 		w.expectSilver(1)

@@ -23,11 +23,11 @@ func ParseShard(text string) (Shard, error) {
 }
 
 // Owns reports whether a named piece of work is in this share.
-func (s Shard) Owns(name string) bool { return s.owns(name, 0) }
+func (s Shard) Owns(name string) bool { return s.OwnsPart(name, 0) }
 
-// owns goes by name and not by place in a listing, since shards list at different times. The offset deals a run's
-// chunks out in turn.
-func (s Shard) owns(name string, offset int) bool {
+// OwnsPart deals the numbered parts of a piece of work, such as a run's chunks, out in turn. It goes by name and not by
+// place in a listing, since shards list at different times.
+func (s Shard) OwnsPart(name string, offset int) bool {
 	if s.Count == 0 {
 		return true
 	}

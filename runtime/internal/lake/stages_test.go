@@ -13,14 +13,17 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
-func (w *world) tasks(stage string) (tasks []lake.Task) {
+func (w *world) tasks(stage string) (tasks []stages.Task) {
 	w.t.Helper()
 	view := storetest.NewFaulty(w.store)
 	w.must(w.through(view).command(func(ctx context.Context, l *lake.Lake) (err error) {
-		tasks, err = l.Tasks(ctx, stage)
+		tasks, err = stages.Tasks(ctx, l, stage)
 		return err
 	}).err)
 	if view.Count() != view.Count("Stat", "List", "Get") {
@@ -29,8 +32,8 @@ func (w *world) tasks(stage string) (tasks []lake.Task) {
 	return tasks
 }
 
-func (w *world) do(task lake.Task) outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error { return l.Do(ctx, task) })
+func (w *world) do(task stages.Task) outcome {
+	return w.command(func(ctx context.Context, l *lake.Lake) error { return stages.Do(ctx, l, task) })
 }
 
 // loadOnlyTheInbox loads the inbox by tasks, which unlike `run` and `load` leave other runs alone.
@@ -64,7 +67,7 @@ func TestStagesAndChunkSizesGiveTheSameRowsAndMetrics(t *testing.T) {
 				want[dir] = append(want[dir], int64(id))
 			}
 		}
-		var first *lake.Manifest
+		var first *catalog.Manifest
 		var firstErrors []string
 		for _, size := range []int64{1000, 64, 5} {
 			for _, staged := range []bool{false, true} {
@@ -131,8 +134,8 @@ func TestTasksMayBeDoneTwiceAndLate(t *testing.T) {
 	w := newWorld(t)
 	w.put(inboxFile, orders(1, 2, 4, 5, 6, 7, 8))
 	w.put("bronze/orders/b.csv", orders(10))
-	var all []lake.Task
-	for i, stage := range lake.Stages {
+	var all []stages.Task
+	for i, stage := range stages.All {
 		tasks := w.tasks(stage)
 		if want := []int{2, 4, 2}[i]; len(tasks) != want {
 			t.Fatalf("%s has the tasks %+v, want %d", stage, tasks, want)
@@ -156,20 +159,20 @@ func TestShardsShareTheWorkWithoutOverlap(t *testing.T) {
 		want = append(want, int64(10*i), int64(10*i+1), int64(10*i+2), int64(10*i+4))
 	}
 	for i, stage := range []func(*world) outcome{func(w *world) outcome { return w.chunk() }, (*world).bronze, (*world).conclude} {
-		whole, shares := len(w.tasks(lake.Stages[i])), 0
+		whole, shares := len(w.tasks(stages.All[i])), 0
 		for index := range 3 {
 			shard := w.through(w.store)
 			shard.config.Shard = lake.Shard{Index: index, Count: 3}
-			listed, o := len(shard.tasks(lake.Stages[i])), stage(shard)
+			listed, o := len(shard.tasks(stages.All[i])), stage(shard)
 			if w.must(o.err); listed != len(o.results) {
-				t.Errorf("shard %d of %s listed %d tasks and did %d", index, lake.Stages[i], listed, len(o.results))
+				t.Errorf("shard %d of %s listed %d tasks and did %d", index, stages.All[i], listed, len(o.results))
 			}
 			if shares += listed; listed == whole {
-				t.Errorf("shard %d of %s took all %d tasks", index, lake.Stages[i], whole)
+				t.Errorf("shard %d of %s took all %d tasks", index, stages.All[i], whole)
 			}
 		}
 		if shares != whole {
-			t.Errorf("the shards of %s took %d of %d tasks", lake.Stages[i], shares, whole)
+			t.Errorf("the shards of %s took %d of %d tasks", stages.All[i], shares, whole)
 		}
 	}
 	w.expectSilver(want...)
@@ -191,7 +194,7 @@ func TestAMissingStagedFileIsAnOutageAndTheNextRunMendsIt(t *testing.T) {
 		lose()
 		o := w.bronze()
 		lose()
-		if o = o.then(w.conclude()); o.err == nil || lake.IsMistake(o.err) || o.statuses() != "" {
+		if o = o.then(w.conclude()); o.err == nil || mistake.Is(o.err) || o.statuses() != "" {
 			t.Fatalf("without %s: %+v", lost, o)
 		}
 		w.expectPlaces(inboxFile)

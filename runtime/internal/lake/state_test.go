@@ -16,7 +16,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/zeebo/xxh3"
 
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 )
 
 // state is all that a user can see of a lake, less run ids and times. Parquet is read by an independent library.
@@ -100,7 +100,7 @@ func (w *world) state() state {
 				s.Errors = append(s.Errors, fmt.Sprintf("%d: %s", row.Row, row.Raw))
 			}
 		case strings.HasSuffix(anonymous, "/RUN/metadata.json"):
-			var m lake.Manifest
+			var m catalog.Manifest
 			w.must(json.Unmarshal(w.get(key), &m))
 			n := m.Metrics
 			s.Manifests = append(s.Manifests, fmt.Sprint(m.InputRawFile, " ", m.Status, " ", n.Read, n.Loaded, n.Rejected, n.Rules))

@@ -1,17 +1,16 @@
 package lake
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"crypto/rand"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/cupel-data/cupel/internal/source"
 	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/pipeline"
-	"github.com/cupel-data/cupel/runtime/internal/progress"
-	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
 // smallFile is the size up to which a file gets one worker, beside other files, instead of all of them.
@@ -19,96 +18,115 @@ const smallFile = 1 << 20
 
 // work is step 2: it reads the source, unless an earlier attempt has, and returns the stored plan. In one pass the
 // plan is then complete; in stages its chunks are raw.
-func (l *Lake) work(ctx context.Context, r *run, staged bool) (*plan, error) {
+func (l *Lake) work(ctx context.Context, r *run, staged bool) (*catalog.Plan, error) {
+	if r.input.Removal != nil {
+		return &catalog.Plan{}, nil
+	}
 	p := l.newPlan(r, staged)
-	earlier, err := l.keysUnder(ctx, string(p.Dir))
+	earlier, err := l.Store.KeysUnder(ctx, string(p.Dir))
 	if err != nil {
 		return nil, err
 	}
-	if earlier[p.Dir.planKey()] {
-		return mustRead[plan](ctx, l.store, p.Dir.planKey())
+	if earlier[p.Dir.PlanKey()] {
+		return catalog.MustRead[catalog.Plan](ctx, l.Store, p.Dir.PlanKey())
 	}
-	err = l.withJob(ctx, r, p, r.Source.Size, func(job pipeline.Job, output *attempt) error {
+	if err := l.read(ctx, r, p, l.newAttempt(ctx, r, p, earlier)); err != nil {
+		return nil, err
+	}
+	if !r.isFile() { // nobody else can take this plan further
+		return p, nil
+	}
+	return catalog.Create(ctx, l.Store, p.Dir.PlanKey(), p)
+}
+
+// newPlan starts a plan. Its folder depends on all that could give other chunks, so that different cuts never mix.
+func (l *Lake) newPlan(r *run, staged bool) *catalog.Plan {
+	id := catalog.Identify(r.model.Fingerprint, l.Config.ChunkSize, staged, r.Started.UnixMicro())
+	if !r.isFile() { // which may give other records each time it is asked
+		id = catalog.Identify(rand.Text())
+	}
+	return &catalog.Plan{
+		Versioned: catalog.Current, Dir: r.Plan(id), Fingerprint: r.model.Fingerprint, ChunkSize: l.Config.ChunkSize,
+		Staged: staged,
+	}
+}
+
+// output is where the pipeline's files go: an attempt, or a rehearsal.
+type output interface {
+	pipeline.Output
+	// end is given the pipeline's error. It returns the number of chunks, and the first of that error and its own.
+	end(pipelineErr error) (chunks int, err error)
+}
+
+// read sends all of a run's records through the pipeline, wherever they come from, and completes the plan.
+func (l *Lake) read(ctx context.Context, r *run, p *catalog.Plan, out output) error {
+	err := l.withWorkers(ctx, r, p, r.Source.Size, func(job pipeline.Job) error {
 		records, err := l.openRecords(ctx, r)
 		if err != nil {
 			return err
 		}
 		defer records.Close()
 
-		job.Source, output.earlier = records, earlier
-		if staged {
+		job.Model, job.Source, job.Output = r.model, records, out
+		if p.Staged {
 			err = pipeline.Cut(ctx, job)
 		} else if job.Seen, err = l.seenBefore(ctx, r); err == nil {
 			err = pipeline.Run(ctx, job)
 		}
-		if err = output.end(err); err != nil {
+		chunks, err := out.end(err)
+		if err != nil {
 			return err
 		}
 		if p.Digest, err = records.Digest(); err != nil {
 			return err
 		}
-		if r.supplier != nil && r.supplier.state != nil {
-			if p.state, err = r.supplier.state(); err != nil {
+		if r.supply.End != nil {
+			if r.ending, err = r.supply.End(); err != nil {
 				return err
 			}
 		}
-		if r.supplier != nil && r.supplier.covers != nil {
-			p.covers, p.Warnings = r.supplier.covers(), slices.Clone(r.supplier.warnings)
-		}
-		if r.supplier != nil && r.supplier.lateWarnings != nil {
-			p.Warnings = append(p.Warnings, r.supplier.lateWarnings()...)
-		}
-		p.Chunks, p.Layouts = output.chunks, records.Layouts()
+		p.Chunks, p.Layouts, p.Warnings = chunks, records.Layouts(), slices.Clone(r.ending.Warnings)
 		for _, layout := range p.Layouts {
-			p.Warnings = appendNew(p.Warnings, layout.Warnings...)
+			for _, warning := range layout.Warnings {
+				if !slices.Contains(p.Warnings, warning) {
+					p.Warnings = append(p.Warnings, warning)
+				}
+			}
 		}
 		return nil
 	})
 	// How many chunks were done before a fault was met depends on timing, so none of them counts.
-	if bad := (*feed.BadInput)(nil); errors.As(err, &bad) {
-		p.Refusal = err.Error()
-	} else if err != nil {
+	if feed.IsBadInput(err) {
+		p.Refusal, err = err.Error(), nil
+	}
+	return err
+}
+
+func (l *Lake) openRecords(ctx context.Context, r *run) (_ Records, err error) {
+	if r.isFile() {
+		return l.OpenFile(ctx, r.Source, r.request())
+	}
+	if r.supply, err = r.input.Open(ctx, r.StagingDir()); err != nil {
 		return nil, err
 	}
-	if r.supplier != nil { // nobody else can take this plan further
-		return p, nil
-	}
-	return create(ctx, l.store, p.Dir.planKey(), p)
+	r.model = cmp.Or(r.supply.Model, r.model)
+	return r.supply.Records, nil
 }
 
-func (l *Lake) openRecords(ctx context.Context, r *run) (Records, error) {
-	if r.supplier != nil {
-		return r.supplier.open(ctx)
+// seenBefore returns the keys that a run's unique checks start with, or nil if it has no such check.
+func (l *Lake) seenBefore(ctx context.Context, r *run) (*pipeline.Seen, error) {
+	seen := pipeline.NewSeen(r.model)
+	if seen == nil || r.input.Mending == nil {
+		return seen, nil
 	}
-	return l.openFile(ctx, r.Source, r.request())
+	return seen, l.UnlessOvertaken(ctx, r.input, r.input.Mending.AddKeys(ctx, r.model, seen))
 }
 
-// fileRecords are the records of a source file.
-type fileRecords struct {
-	*source.Reader
-	file store.Reader
-}
-
-func (f fileRecords) Close() error { return errors.Join(f.Reader.Close(), f.file.Close()) }
-
-func (l *Lake) openFile(ctx context.Context, d delivery, request feed.Request) (Records, error) {
-	file, err := l.openSource(ctx, d)
-	if err != nil {
-		return nil, err
-	}
-	records, err := source.Open(feedFile(d.name(), d.Size, progress.Follow(ctx, file, d.Size)), request)
-	if err != nil {
-		_ = file.Close() // it was only read
-		return nil, err
-	}
-	return fileRecords{records, file}, nil
-}
-
-// withJob waits for workers that suit an input's size, and calls do with a job that lacks only its source.
-func (l *Lake) withJob(ctx context.Context, r *run, p *plan, size int64, do func(pipeline.Job, *attempt) error) error {
+// withWorkers waits for workers that suit an input's size, and calls do with a job that lacks its source and output.
+func (l *Lake) withWorkers(ctx context.Context, r *run, p *catalog.Plan, size int64, do func(pipeline.Job) error) error {
 	workers, weight := 1, int64(1)
 	if size > smallFile {
-		workers, weight = l.config.Workers, int64(smallFilesPerWorker*l.config.Workers)
+		workers, weight = l.Config.Workers, int64(smallFilesPerWorker*l.Config.Workers)
 	}
 	if err := l.mappers.Acquire(ctx, weight); err != nil {
 		return err
@@ -116,20 +134,19 @@ func (l *Lake) withJob(ctx context.Context, r *run, p *plan, size int64, do func
 	defer l.mappers.Release(weight)
 
 	var records atomic.Int64
-	defer l.config.Meter.Count(r.Source.name(), &records)()
+	defer l.Config.Meter.Count(r.Source.Name(), &records)()
 	defer l.logProgress(r, &records)()
-	output := l.newAttempt(ctx, r, p)
-	described := r.Source.describe(l.config.Models, r.model)
+	described := File{r.model, r.Source}.Describe(l.Config.Models)
 	described.RunID, described.LoadedAt = r.ID, r.Started
 	return do(pipeline.Job{
-		Model: r.model, Delivery: described, Output: output, Progress: &records,
-		Workers: workers, BatchSize: l.config.BatchSize, ChunkSize: p.ChunkSize,
-	}, output)
+		Model: r.model, Delivery: described, Progress: &records,
+		Workers: workers, BatchSize: l.Config.BatchSize, ChunkSize: p.ChunkSize,
+	})
 }
 
 // logProgress logs the count of records every LogDelay, until stop is called.
 func (l *Lake) logProgress(r *run, records *atomic.Int64) (stop func()) {
-	start, ticker := time.Now(), time.NewTicker(l.config.LogDelay)
+	start, ticker := time.Now(), time.NewTicker(l.Config.LogDelay)
 	stopping := make(chan struct{})
 	go func() {
 		defer ticker.Stop()
@@ -139,9 +156,9 @@ func (l *Lake) logProgress(r *run, records *atomic.Int64) (stop func()) {
 				return
 			case <-ticker.C:
 				n, elapsed := records.Load(), time.Since(start)
-				log := l.config.Log.With("file", r.Source.name(), "run_id", r.ID, "records", n,
+				log := l.Config.Log.With("file", r.Source.Name(), "run_id", r.ID, "records", n,
 					"records_per_second", int64(float64(n)/elapsed.Seconds()), "elapsed", elapsed.Round(time.Millisecond))
-				if whole := l.config.Meter.Read(time.Now()); whole.Left >= 0 {
+				if whole := l.Config.Meter.Read(time.Now()); whole.Left >= 0 {
 					log = log.With("percent", whole.Percent(), "left", whole.Left.Round(time.Second))
 				}
 				log.Info("progress")
@@ -153,17 +170,4 @@ func (l *Lake) logProgress(r *run, records *atomic.Int64) (stop func()) {
 
 func (r *run) request() feed.Request {
 	return feed.Request{Source: r.model.Source, Fields: r.model.Fields}
-}
-
-func feedFile(name string, size int64, file store.Reader) feed.File {
-	return feed.File{Name: name, Size: size, Stream: file, At: file, Local: file.Local()}
-}
-
-func appendNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/cupel-data/cupel/internal/laketest/generated"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
@@ -127,13 +130,13 @@ func (o outcome) statuses() string {
 	return strings.Join(statuses, " ")
 }
 
-func (o outcome) manifest() *lake.Manifest {
+func (o outcome) manifest() *catalog.Manifest {
 	for _, result := range o.results {
 		if result.Manifest != nil {
 			return result.Manifest
 		}
 	}
-	return &lake.Manifest{}
+	return &catalog.Manifest{}
 }
 
 // command runs one command, as a new process would.
@@ -155,19 +158,19 @@ func (w *world) command(do func(context.Context, *lake.Lake) error) (o outcome) 
 }
 
 func (w *world) run(files ...string) outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error { return l.Run(ctx, files) })
+	return w.command(func(ctx context.Context, l *lake.Lake) error { return intake.Run(ctx, l, files) })
 }
 
 func (w *world) chunk(files ...string) outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error { return l.Chunk(ctx, files) })
+	return w.command(func(ctx context.Context, l *lake.Lake) error { return intake.Cut(ctx, l, files) })
 }
 
 func (w *world) bronze() outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error { return l.Bronze(ctx) })
+	return w.command(func(ctx context.Context, l *lake.Lake) error { return stages.RunBronze(ctx, l) })
 }
 
 func (w *world) conclude() outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error { return l.Load(ctx) })
+	return w.command(func(ctx context.Context, l *lake.Lake) error { return stages.RunLoad(ctx, l) })
 }
 
 // load loads the inbox or the named files, in one pass or in stages.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/disk"
 )
@@ -20,10 +20,10 @@ func Due(ctx context.Context, s store.Store, policy Policy, now time.Time) ([]st
 		days   int
 		choose func(context.Context, store.Store, []store.Object, time.Time) ([]store.Object, error)
 	}{
-		{lake.ArchivedDir, policy.Archived, dueSources},
-		{lake.ErroredDir, policy.Errored, dueSources},
-		{lake.InboxDir, policy.Inbox, dueInbox},
-		{lake.StagingDir, policy.Staging, dueStaging},
+		{catalog.ArchivedDir, policy.Archived, dueSources},
+		{catalog.ErroredDir, policy.Errored, dueSources},
+		{catalog.InboxDir, policy.Inbox, dueInbox},
+		{catalog.StagingDir, policy.Staging, dueStaging},
 	} {
 		if folder.days == 0 {
 			continue
@@ -53,7 +53,7 @@ func daysBefore(now time.Time, days int) time.Time {
 func dueSources(ctx context.Context, s store.Store, objects []store.Object, limit time.Time) ([]store.Object, error) {
 	var due []store.Object
 	for _, object := range objects {
-		key, isSource := lake.ManifestOfSource(object.Key)
+		key, isSource := catalog.ManifestOfSource(object.Key)
 		if !isSource {
 			continue
 		}
@@ -80,10 +80,10 @@ func dueInbox(_ context.Context, _ store.Store, objects []store.Object, limit ti
 func dueStaging(ctx context.Context, s store.Store, objects []store.Object, limit time.Time) ([]store.Object, error) {
 	var due []store.Object
 	for len(objects) > 0 {
-		dir, verdict, ok := lake.RunOfStaged(objects[0].Key)
+		dir, verdict, ok := catalog.RunOfStaged(objects[0].Key)
 		count := 1
 		for ; count < len(objects); count++ {
-			if next, _, _ := lake.RunOfStaged(objects[count].Key); next != dir {
+			if next, _, _ := catalog.RunOfStaged(objects[count].Key); next != dir {
 				break
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/store/disk"
 )
 
@@ -39,7 +39,7 @@ func TestLocalExpiry(t *testing.T) {
 		file(kept, 5000, "")
 	}
 	file("chunked_bronze/"+run(5)+"plan/still-busy", 1, "")
-	_, verdict, _ := lake.RunOfStaged("chunked_bronze/" + run(6) + "open.json")
+	_, verdict, _ := catalog.RunOfStaged("chunked_bronze/" + run(6) + "open.json")
 	file(verdict, 5000, "")
 	file("bronze/young.csv", 6, "")
 	byDefault := []string{

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 )
 
@@ -86,13 +86,13 @@ func (p Policy) Rules(prefix string) []Rule {
 	}
 	expire := func(days int) Rule { return Rule{Expiration: &Expiration{days}} }
 
-	archived := tagged(lake.ArchivedDir, store.Archived)
+	archived := tagged(catalog.ArchivedDir, store.Archived)
 	add(transitionJob, p.transitions(), archived, Rule{Transitions: []Transition{{p.Transition, p.StorageClass}}})
 	add(archivedJob, p.Archived > 0, archived, expire(p.Archived))
-	add(erroredJob, p.Errored > 0, tagged(lake.ErroredDir, store.Errored), expire(p.Errored))
+	add(erroredJob, p.Errored > 0, tagged(catalog.ErroredDir, store.Errored), expire(p.Errored))
 	add(uploadsJob, p.Uploads > 0, under(""), Rule{Abort: &Abort{p.Uploads}})
-	add(inboxJob, p.Inbox > 0, under(lake.InboxDir), expire(p.Inbox))
-	add(stagingJob, p.Staging > 0, under(lake.StagingDir), expire(p.Staging))
+	add(inboxJob, p.Inbox > 0, under(catalog.InboxDir), expire(p.Inbox))
+	add(stagingJob, p.Staging > 0, under(catalog.StagingDir), expire(p.Staging))
 	return rules
 }
 

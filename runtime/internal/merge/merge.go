@@ -62,7 +62,7 @@ type merger struct {
 	truncates bool
 }
 
-// Check returns a delta.Refusal if the table cannot be merged into in that way.
+// Check returns a refusal if the table cannot be merged into in that way.
 func Check(ctx context.Context, s *delta.Snapshot, spec *Spec) error {
 	_, _, err := stateFor(ctx, s, spec)
 	return err

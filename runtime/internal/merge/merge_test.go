@@ -16,7 +16,11 @@ import (
 	"github.com/cupel-data/cupel/internal/laketest/generated"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/upkeep"
 	"github.com/cupel-data/cupel/runtime/internal/merge"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
@@ -63,14 +67,14 @@ func (tb *table) try(lines ...string) (result lake.Result) {
 	tb.files++
 	text := header + "\n" + strings.Join(lines, "\n") + "\n"
 	tb.must(tb.store.Put(context.Background(), fmt.Sprintf("bronze/changes/%d.csv", tb.files), []byte(text)))
-	tb.must(tb.lake(func(r lake.Result) { result = r }).Run(context.Background(), nil))
+	tb.must(intake.Run(context.Background(), tb.lake(func(r lake.Result) { result = r }), nil))
 	return result
 }
 
-func (tb *table) load(lines ...string) *lake.Manifest {
+func (tb *table) load(lines ...string) *catalog.Manifest {
 	tb.t.Helper()
 	result := tb.try(lines...)
-	if tb.must(result.Err); result.Manifest.Status != lake.Loaded {
+	if tb.must(result.Err); result.Manifest.Status != catalog.Loaded {
 		tb.t.Fatal(result.Manifest.Error)
 	}
 	return result.Manifest
@@ -79,16 +83,16 @@ func (tb *table) load(lines ...string) *lake.Manifest {
 // rows returns the table's rows as sorted JSON, with only the named columns if there are any.
 func (tb *table) rows(names ...string) []string {
 	ctx, l := context.Background(), tb.lake(nil)
-	latest, err := l.Delta("changes").Latest(ctx)
+	latest, err := l.Tables.Delta("changes").Latest(ctx)
 	tb.must(err)
 	var fields []impl.Field
 	for _, c := range latest.Schema {
 		fields = append(fields, impl.Field{Name: c.Name, Type: c.Type, Omit: len(names) > 0 && !slices.Contains(names, c.Name)})
 	}
-	s, err := l.Snapshot(ctx, "changes")
+	s, err := l.Tables.Snapshot(ctx, "changes")
 	tb.must(err)
 	rows := []string{}
-	for vectors, err := range l.Scan(ctx, s, s.Files, fields) {
+	for vectors, err := range s.Scan(ctx, s.Files, fields) {
 		tb.must(err)
 		for i := range vectors[0].Len() {
 			var row record
@@ -181,9 +185,9 @@ func TestRandomStreamsGiveTheReferenceTable(t *testing.T) {
 				t.Fatalf("seed %d: rejected %v", seed, m.Metrics.Rules)
 			}
 			if random.IntN(6) == 0 {
-				_, err := tb.lake(nil).Optimize(context.Background(), "changes", 1<<20, false)
+				_, err := upkeep.Optimize(context.Background(), tb.lake(nil), "changes", 1<<20, false)
 				tb.must(err)
-				_, err = tb.lake(nil).Vacuum(context.Background(), "changes", lake.Retention{For: new(time.Duration), Force: true}, false)
+				_, err = upkeep.Vacuum(context.Background(), tb.lake(nil), "changes", upkeep.Retention{For: new(time.Duration), Force: true}, false)
 				tb.must(err)
 			}
 			if diff := cmp.Diff(ref.table(events[:done]), tb.rows()); diff != "" {
@@ -233,7 +237,7 @@ func TestAnotherWayOfMergingIsRefused(t *testing.T) {
 	tb := newTable(t, func(*impl.Model, *impl.Merge) {})
 	tb.load("1,a,north,1,,delete,1,")
 	tb.model.Silver.Merge.Keys = []string{"site", "id"}
-	if err := tb.try("1,a,north,1,,,0,").Err; !lake.IsMistake(err) || !strings.Contains(err.Error(), "merge.keys") {
+	if err := tb.try("1,a,north,1,,,0,").Err; !mistake.Is(err) || !strings.Contains(err.Error(), "merge.keys") {
 		t.Errorf("got %v, want a refusal that names merge.keys", err)
 	}
 }
@@ -242,7 +246,7 @@ func TestAMergeIsNotToldToReload(t *testing.T) {
 	tb := newTable(t, func(*impl.Model, *impl.Merge) {})
 	tb.load("1,a,north,1,,,1,")
 	tb.model.Silver.PartitionBy = nil
-	if err := tb.try("1,a,north,1,,,2,").Err; !lake.IsMistake(err) || strings.Contains(err.Error(), "reload") {
+	if err := tb.try("1,a,north,1,,,2,").Err; !mistake.Is(err) || strings.Contains(err.Error(), "reload") {
 		t.Errorf("got %v, want a refusal whose remedies work", err)
 	}
 }

@@ -4,42 +4,42 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 )
 
 // delivery is a source as it stands after the runs that mended it, so that no record counts twice.
 type delivery struct {
-	arrival *lake.Manifest
+	arrival *catalog.Manifest
 	// runs are the one that last read it whole, and then its replays.
-	runs []*lake.Manifest
+	runs []*catalog.Manifest
 }
 
 // deliveries folds runs, oldest first, into the deliveries that they loaded. One that was unloaded is left out, and
 // so is a mend of one that arrived before these runs.
-func deliveries(runs []*lake.Manifest) []*delivery {
+func deliveries(runs []*catalog.Manifest) []*delivery {
 	var all []*delivery
 	byArrival := map[string]*delivery{}
 	for _, m := range runs {
 		switch d := byArrival[m.DeliveryRunID]; {
-		case m.Status == lake.Loaded && m.Operation == "":
+		case m.Status == catalog.Loaded && m.Operation == "":
 			byArrival[m.RunID] = alone(m)
 			all = append(all, byArrival[m.RunID])
-		case d == nil || m.Status == lake.Failed:
-		case m.Operation == lake.Replay:
+		case d == nil || m.Status == catalog.Failed:
+		case m.Operation == catalog.Replay:
 			d.runs = append(d.runs, m)
-		case m.Operation == lake.Reload:
-			d.runs = []*lake.Manifest{m}
-		case m.Operation == lake.Unload:
+		case m.Operation == catalog.Reload:
+			d.runs = []*catalog.Manifest{m}
+		case m.Operation == catalog.Unload:
 			d.runs = nil
 		}
 	}
 	return slices.DeleteFunc(all, func(d *delivery) bool { return len(d.runs) == 0 })
 }
 
-func alone(m *lake.Manifest) *delivery { return &delivery{m, []*lake.Manifest{m}} }
+func alone(m *catalog.Manifest) *delivery { return &delivery{m, []*catalog.Manifest{m}} }
 
 // latest is the run that has the records which are still rejected.
-func (d *delivery) latest() *lake.Manifest { return d.runs[len(d.runs)-1] }
+func (d *delivery) latest() *catalog.Manifest { return d.runs[len(d.runs)-1] }
 
 // counts add up deliveries. Every record that was read is in exactly one.
 type counts struct {
@@ -57,7 +57,7 @@ func (c counts) judged() int64 { return c.read() - c.failed }
 
 func count(deliveries ...*delivery) (c counts) {
 	for _, d := range deliveries {
-		if d.arrival.Status == lake.Failed {
+		if d.arrival.Status == catalog.Failed {
 			c.failed, c.failures = c.failed+d.arrival.Metrics.Read, c.failures+1
 			continue
 		}

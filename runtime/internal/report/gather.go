@@ -11,7 +11,11 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
 	"github.com/cupel-data/cupel/runtime/internal/rowjson"
 	"github.com/cupel-data/cupel/runtime/internal/store"
@@ -23,7 +27,7 @@ type section struct {
 	// model has only a name if this program lacks it.
 	model *impl.Model
 	// runs and deliveries are oldest first. The deliveries include the failures that stand.
-	runs       []*lake.Manifest
+	runs       []*catalog.Manifest
 	deliveries []*delivery
 	counts
 	violations map[string]int64
@@ -38,7 +42,7 @@ type section struct {
 }
 
 // sections sorts the runs by model, in the order of their names.
-func sections(r Request, failures []*lake.Manifest) []*section {
+func sections(r Request, failures []*catalog.Manifest) []*section {
 	byName := map[string]*section{}
 	for _, m := range slices.Backward(r.Runs) {
 		if byName[m.DataSource] == nil {
@@ -111,7 +115,7 @@ func (s *section) readRejects(ctx context.Context, l *lake.Lake) error {
 		}
 		opened++
 		before := s.rejects.Records
-		for record, err := range l.Rejected(ctx, m) {
+		for record, err := range inspect.Rejected(ctx, l, m) {
 			if err != nil {
 				if s.sampled = true; !s.excuses(err) {
 					return err
@@ -128,7 +132,7 @@ func (s *section) readRejects(ctx context.Context, l *lake.Lake) error {
 // excuses notes an error that costs the page only some examples. Any other is an outage.
 func (s *section) excuses(err error) bool {
 	const mostGaps = 3
-	lasting := lake.IsMistake(err) || feed.IsBadInput(err) || errors.Is(err, store.ErrNotFound)
+	lasting := mistake.Is(err) || feed.IsBadInput(err) || errors.Is(err, store.ErrNotFound)
 	if lasting && len(s.gaps) < mostGaps {
 		s.gaps = append(s.gaps, err.Error())
 	}
@@ -145,9 +149,9 @@ func (s *section) readRows(ctx context.Context, l *lake.Lake) error {
 	if s.loaded == 0 || len(s.model.Fields) == 0 {
 		return nil
 	}
-	snapshot, err := l.Snapshot(ctx, s.model.Silver.Table)
+	snapshot, err := l.Tables.Snapshot(ctx, s.model.Silver.Table)
 	if err == nil {
-		for vectors, scanErr := range l.Scan(ctx, snapshot, s.exampleFiles(snapshot), s.columns()) {
+		for vectors, scanErr := range snapshot.Scan(ctx, s.exampleFiles(snapshot), s.columns()) {
 			for row := 0; scanErr == nil && row < vectors[0].Len() && len(s.rows) < exampleRows; row++ {
 				s.rows = append(s.rows, spell(vectors, row))
 			}
@@ -162,8 +166,8 @@ func (s *section) readRows(ctx context.Context, l *lake.Lake) error {
 	return nil
 }
 
-func (s *section) exampleFiles(snapshot *lake.Snapshot) (files []lake.TableFile) {
-	live := map[string]lake.TableFile{}
+func (s *section) exampleFiles(snapshot *silver.Snapshot) (files []silver.File) {
+	live := map[string]silver.File{}
 	for _, file := range snapshot.Files {
 		live[file.Key] = file
 	}
@@ -194,7 +198,7 @@ func spell(vectors []*column.Vector, row int) []*string {
 func (s *section) profile(field impl.Field) (sum metrics.Field, rows int64) {
 	for _, d := range s.deliveries {
 		for _, m := range d.runs {
-			if part, ok := m.Metrics.Fields[field.Name]; ok && m.Status == lake.Loaded {
+			if part, ok := m.Metrics.Fields[field.Name]; ok && m.Status == catalog.Loaded {
 				sum, rows = sum.Merge(field.Type.Kind, part), rows+m.Metrics.Loaded
 			}
 		}

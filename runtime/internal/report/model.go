@@ -9,7 +9,7 @@ import (
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/display"
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
@@ -187,10 +187,10 @@ func (p *page) runs(s *section) markup {
 	g := newGrid("Source|lead", "Outcome", "Ended|t", "Run", "Read|n", "Loaded|n", "Rejected|n")
 	for _, m := range slices.Backward(s.runs[max(len(s.runs)-shownRuns, 0):]) {
 		var read, loaded, rejects markup
-		if m.Status == lake.Loaded || m.Metrics.Read > 0 {
+		if m.Status == catalog.Loaded || m.Metrics.Read > 0 {
 			read, rejects = number(m.Metrics.Read), number(m.Metrics.Rejected)
 		}
-		if m.Status == lake.Loaded {
+		if m.Status == catalog.Loaded {
 			loaded = number(m.Metrics.Loaded)
 		}
 		name := source(m.InputRawFile)

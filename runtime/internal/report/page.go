@@ -14,6 +14,8 @@ import (
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -24,7 +26,7 @@ var style markup
 type Request struct {
 	Models registry.Registry
 	// Runs are newest first. More is set if a limit left older ones out.
-	Runs []*lake.Manifest
+	Runs []*catalog.Manifest
 	More bool
 	// Alone is set for one run that is to be shown as it was, whatever came before or after.
 	Alone bool
@@ -37,7 +39,7 @@ type Request struct {
 type page struct {
 	Request
 	location string
-	failures []*lake.Manifest
+	failures []*catalog.Manifest
 	sections []*section
 }
 
@@ -45,8 +47,8 @@ type page struct {
 func Page(ctx context.Context, l *lake.Lake, r Request) (_ string, err error) {
 	p := &page{Request: r, location: l.URL("")}
 	if r.Alone {
-		p.failures = slices.DeleteFunc(slices.Clone(r.Runs), func(m *lake.Manifest) bool { return m.Status != lake.Failed })
-	} else if p.failures, err = l.StandingFailures(ctx, r.Runs); err != nil {
+		p.failures = slices.DeleteFunc(slices.Clone(r.Runs), func(m *catalog.Manifest) bool { return m.Status != catalog.Failed })
+	} else if p.failures, err = inspect.StandingFailures(ctx, l, r.Runs); err != nil {
 		return "", err
 	}
 	p.sections = sections(r, p.failures)
@@ -125,7 +127,7 @@ func source(name string) markup {
 	return element("span class=path", element("span class=note", text(name[:cut])), text(name[cut:]))
 }
 
-func runID(m *lake.Manifest) markup {
+func runID(m *catalog.Manifest) markup {
 	return element("code class=id"+attribute("title", m.RunID), text(m.RunID[:min(len(m.RunID), 10)]))
 }
 

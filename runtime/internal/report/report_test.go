@@ -6,24 +6,24 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/metrics"
 )
 
 func TestEachRecordCountsOnce(t *testing.T) {
-	run := func(id, operation, of string, status lake.Status, n metrics.Metrics) *lake.Manifest {
-		return &lake.Manifest{RunID: id, Operation: operation, DeliveryRunID: of, Status: status, Metrics: n}
+	run := func(id, operation, of string, status catalog.Status, n metrics.Metrics) *catalog.Manifest {
+		return &catalog.Manifest{RunID: id, Operation: operation, DeliveryRunID: of, Status: status, Metrics: n}
 	}
-	all := deliveries([]*lake.Manifest{
-		run("0", lake.Replay, "before", lake.Loaded, metrics.Metrics{Loaded: 1000}),
-		run("a", "", "", lake.Loaded, metrics.Metrics{Loaded: 10, Rejected: 5, Rules: map[string]int64{"min": 3, "parse": 2, "soft": 4}}),
-		run("b", "", "", lake.Loaded, metrics.Metrics{Loaded: 20, Rejected: 7}),
-		run("c", "", "", lake.Loaded, metrics.Metrics{Loaded: 300}),
-		run("d", "", "", lake.Duplicate, metrics.Metrics{}),
-		run("e", lake.Replay, "a", lake.Loaded, metrics.Metrics{Loaded: 2, Dropped: 1, Rejected: 2, Rules: map[string]int64{"parse": 2, "soft": 1}}),
-		run("f", lake.Reload, "b", lake.Loaded, metrics.Metrics{Loaded: 26, Rejected: 1}),
-		run("g", lake.Reload, "b", lake.Failed, metrics.Metrics{Rejected: 27}),
-		run("h", lake.Unload, "c", lake.Unloaded, metrics.Metrics{}),
+	all := deliveries([]*catalog.Manifest{
+		run("0", catalog.Replay, "before", catalog.Loaded, metrics.Metrics{Loaded: 1000}),
+		run("a", "", "", catalog.Loaded, metrics.Metrics{Loaded: 10, Rejected: 5, Rules: map[string]int64{"min": 3, "parse": 2, "soft": 4}}),
+		run("b", "", "", catalog.Loaded, metrics.Metrics{Loaded: 20, Rejected: 7}),
+		run("c", "", "", catalog.Loaded, metrics.Metrics{Loaded: 300}),
+		run("d", "", "", catalog.Duplicate, metrics.Metrics{}),
+		run("e", catalog.Replay, "a", catalog.Loaded, metrics.Metrics{Loaded: 2, Dropped: 1, Rejected: 2, Rules: map[string]int64{"parse": 2, "soft": 1}}),
+		run("f", catalog.Reload, "b", catalog.Loaded, metrics.Metrics{Loaded: 26, Rejected: 1}),
+		run("g", catalog.Reload, "b", catalog.Failed, metrics.Metrics{Rejected: 27}),
+		run("h", catalog.Unload, "c", catalog.Unloaded, metrics.Metrics{}),
 	})
 	if got, want := count(all...), (counts{loaded: 38, rejected: 3, skipped: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
@@ -51,7 +51,7 @@ func TestBarsAreFewAndLoseNothing(t *testing.T) {
 		var all []*delivery
 		for i := range c.n {
 			ended := time.Date(2024, 1, 1, 9, 30, 0, 0, time.UTC).Add(time.Duration(i) * c.apart)
-			all = append(all, alone(&lake.Manifest{Status: lake.Loaded, EndTimestamp: ended, Metrics: metrics.Metrics{Loaded: 1}}))
+			all = append(all, alone(&catalog.Manifest{Status: catalog.Loaded, EndTimestamp: ended, Metrics: metrics.Metrics{Loaded: 1}}))
 		}
 		cut, unit := bars(all)
 		var rows int64

@@ -99,3 +99,6 @@ type Writer interface {
 	Commit() error
 	Abort()
 }
+
+// IsGone reports whether an error says that the version of an object which was asked for is no longer there.
+func IsGone(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrChanged) }

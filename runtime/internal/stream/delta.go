@@ -12,6 +12,9 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/delta"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/locate"
 )
@@ -26,9 +29,10 @@ type tableState struct {
 type tableSource struct {
 	*impl.DeltaSource
 	model *impl.Model
-	// home is the lake, or a lake made on the store of a table outside it.
-	home  *lake.Lake
-	table *delta.Table
+	// tables are the lake's, and holder is the store of this one, which may lie outside it.
+	tables *silver.Tables
+	holder store.Store
+	table  *delta.Table
 	// latest is the snapshot at which this drain ends, and commits are the ones before it that are yet to be loaded.
 	latest  *delta.Snapshot
 	commits []*delta.Commit
@@ -48,8 +52,8 @@ func (s *tableSource) Next(ctx context.Context, text json.RawMessage) (*Delivery
 		}
 	}
 	d, err := s.follow(ctx, stored)
-	if delta.IsRefusal(err) || errors.Is(err, locate.ErrInvalid) {
-		err = lake.AsMistake(err)
+	if errors.Is(err, locate.ErrInvalid) {
+		err = mistake.Of(err)
 	}
 	return d, err
 }
@@ -99,7 +103,7 @@ func (s *tableSource) continues(stored *tableState) bool {
 // look sets latest, unless the table's folder does not exist.
 func (s *tableSource) look(ctx context.Context) (err error) {
 	if s.table == nil && s.Table != "" {
-		s.table = s.home.Delta(s.Table)
+		s.table = s.tables.Delta(s.Table)
 	} else if s.table == nil {
 		location, err := Expand(s.Location)
 		if err != nil {
@@ -111,14 +115,14 @@ func (s *tableSource) look(ctx context.Context) (err error) {
 		} else if err != nil {
 			return err
 		}
-		s.home, s.table = lake.New(outside, lake.Config{}), delta.Open(outside, "")
+		s.holder, s.table = outside, delta.Open(outside, "")
 	}
 	s.commits = nil
 	if s.latest, err = s.table.Latest(ctx); err != nil || s.latest.Exists() || s.Table == "" {
 		return err
 	}
-	if other, err := s.home.Snapshot(ctx, s.Table); err == nil && other.Version < 0 {
-		return Mistakef("table %s is plain Parquet, which has no versions to follow", s.Table)
+	if other, err := s.tables.Snapshot(ctx, s.Table); err == nil && other.Version < 0 {
+		return mistake.Errorf("table %s is plain Parquet, which has no versions to follow", s.Table)
 	}
 	return nil
 }
@@ -161,11 +165,7 @@ func (s *tableSource) whole() (*Delivery, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.delivery(s.latest, files, lake.VersionRange{To: s.latest.Version})
-	if err == nil && s.OnChange == "reread" {
-		d.Replace, d.Bookmark = true, false
-	}
-	return d, err
+	return s.delivery(s.latest, files, catalog.VersionRange{To: s.latest.Version}, s.OnChange == "reread", nil)
 }
 
 // added delivers what the next commits add: as many whole ones as fit max_records, and at least one.
@@ -200,7 +200,7 @@ func (s *tableSource) added(ctx context.Context) (*Delivery, error) {
 	}
 
 	// The latest schema makes nulls of the columns that older files lack, but only if it grew out of theirs.
-	versions, schema := lake.VersionRange{From: s.commits[0].Version, To: s.commits[taken-1].Version}, s.latest
+	versions, schema := catalog.VersionRange{From: s.commits[0].Version, To: s.commits[taken-1].Version}, s.latest
 	if slices.ContainsFunc(s.commits[taken:], replacesTable) {
 		var err error
 		if schema, err = s.table.At(ctx, versions.To); errors.Is(err, store.ErrNotFound) {
@@ -209,11 +209,11 @@ func (s *tableSource) added(ctx context.Context) (*Delivery, error) {
 			return nil, err
 		}
 	}
-	d, err := s.delivery(schema, files, versions)
-	if err == nil && len(skipped) > 0 {
-		d.Warnings = []string{"on_change: passed over what changes or deletes rows: version " + strings.Join(skipped, ", ")}
+	var warnings []string
+	if len(skipped) > 0 {
+		warnings = []string{"on_change: passed over what changes or deletes rows: version " + strings.Join(skipped, ", ")}
 	}
-	return d, err
+	return s.delivery(schema, files, versions, false, warnings)
 }
 
 func describeCommit(c *delta.Commit) string {
@@ -223,22 +223,26 @@ func describeCommit(c *delta.Commit) string {
 	return fmt.Sprintf("%d (%s)", c.Version, c.Info.Operation)
 }
 
-func (s *tableSource) delivery(of *delta.Snapshot, files []delta.File, versions lake.VersionRange) (*Delivery, error) {
-	snapshot, err := lake.DeltaSnapshot(s.Path(), of, files)
+func (s *tableSource) delivery(
+	of *delta.Snapshot, files []delta.File, versions catalog.VersionRange, replace bool, warnings []string,
+) (*Delivery, error) {
+	snapshot, err := silver.OfDelta(s.holder, s.Path(), of, files)
 	if err != nil {
 		return nil, err
 	}
-	d := &Delivery{Bookmark: len(files) == 0}
+	d := &Delivery{Bookmark: len(files) == 0 && !replace}
 	for _, file := range files {
 		d.Size += file.Size
 	}
 	d.Version = fmt.Sprint(snapshot.Identity, versions)
-	d.Open = func(ctx context.Context) (lake.Records, error) {
-		request := feed.Request{Source: s.model.Source, Fields: s.model.Fields}
-		return vacuumable{s.home.TableRecords(ctx, snapshot, snapshot.Files, request)}, nil
+	end := func() (lake.Ending, error) {
+		state, err := json.Marshal(tableState{snapshot.Identity, versions.To})
+		return lake.Ending{State: state, Range: &catalog.Range{Versions: &versions}, Warnings: warnings}, err
 	}
-	d.State = func() (json.RawMessage, error) { return json.Marshal(tableState{snapshot.Identity, versions.To}) }
-	d.Range = func() *lake.Range { return &lake.Range{Versions: &versions} }
+	d.Open = func(ctx context.Context, _ string) (lake.Supply, error) {
+		records := snapshot.Records(ctx, snapshot.Files, feed.Request{Source: s.model.Source, Fields: s.model.Fields})
+		return lake.Supply{Records: vacuumable{records}, Replace: replace, End: end}, nil
+	}
 	return d, nil
 }
 

@@ -18,6 +18,9 @@ import (
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 // Source is one model's stream while it is drained.
@@ -42,7 +45,7 @@ type Delivery struct {
 
 // Refusal returns a delivery that fails with a message, and so leaves a manifest that says why the stream stands still.
 func Refusal(format string, args ...any) *Delivery {
-	open := func(context.Context) (lake.Records, error) { return nil, feed.Refuse(format, args...) }
+	open := func(context.Context, string) (lake.Supply, error) { return lake.Supply{}, feed.Refuse(format, args...) }
 	return &Delivery{Input: lake.Input{Open: open}}
 }
 
@@ -65,10 +68,17 @@ func Name(s *impl.Stream) string {
 
 // Run does `process run`: it loads the named files or, with none, the inbox and then the streams.
 func Run(ctx context.Context, l *lake.Lake, files []string) error {
-	if err := l.Run(ctx, files); err != nil || len(files) > 0 {
+	if err := intake.Run(ctx, l, files); err != nil || len(files) > 0 {
 		return err
 	}
-	return drainAll(ctx, l, l.Streams(), nil, func(*impl.Model, bool) {})
+	return drainAll(ctx, l, streamsOf(l), nil, func(*impl.Model, bool) {})
+}
+
+// streamsOf returns the models with a stream that are this command's to read.
+func streamsOf(l *lake.Lake) []*impl.Model {
+	return slices.DeleteFunc(l.Config.Models.Selected(), func(m *impl.Model) bool {
+		return m.Stream == nil || !l.Config.Shard.Owns(m.Name)
+	})
 }
 
 // drainAll drains streams side by side, so that one which does not answer holds up no other; but each waits for those
@@ -101,7 +111,7 @@ func drainAll(ctx context.Context, l *lake.Lake, models []*impl.Model, stop <-ch
 
 // drain reports what it loads and what stops it, and returns whether it came to the end.
 func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan struct{}, delivered *atomic.Bool) bool {
-	done, err := l.Backfilled(ctx, model)
+	done, err := backfilled(ctx, l, model)
 	if done {
 		return true
 	}
@@ -130,7 +140,7 @@ func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan str
 			result.Err = fmt.Errorf("model %s: %w", model.Name, result.Err)
 		}
 		result.Path = source.Path()
-		if l.Report(result); result.Manifest == nil || result.Manifest.Status == lake.Failed {
+		if l.Report(result); result.Manifest == nil || result.Manifest.Status == catalog.Failed {
 			return false
 		}
 		delivered.Store(true)
@@ -140,11 +150,11 @@ func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan str
 
 func open(l *lake.Lake, model *impl.Model) (Source, error) {
 	if model.Stream.Delta != nil {
-		return &tableSource{DeltaSource: model.Stream.Delta, model: model, home: l}, nil
+		return &tableSource{DeltaSource: model.Stream.Delta, model: model, tables: l.Tables, holder: l.Store}, nil
 	}
 	client, ok := model.Stream.Kafka.Client.(KafkaClient)
 	if !ok {
-		return nil, Mistakef("this program has no Kafka client; run `go generate ./...` and build it again")
+		return nil, mistake.Errorf("this program has no Kafka client; run `go generate ./...` and build it again")
 	}
 	return client.Open(model)
 }
@@ -157,11 +167,11 @@ func deliverNext(ctx context.Context, l *lake.Lake, model *impl.Model, source So
 	d, err := source.Next(ctx, position.State)
 	if d == nil {
 		if err == nil {
-			err = l.EndBackfill(ctx, model, position)
+			err = endBackfill(ctx, l, model, position)
 		}
 		return lake.Result{Err: err}, err != nil
 	}
-	d.Model, d.Path, d.After = model, source.Path(), position
+	d.Model, d.Path, d.After = model, source.Path(), position.Number
 	if d.Bookmark { // which min_rows and fresh would fail, and overwrite would take for an empty table
 		unchecked := *model
 		unchecked.Checks = slices.DeleteFunc(slices.Clone(model.Checks), func(c impl.Check) bool {
@@ -175,6 +185,24 @@ func deliverNext(ctx context.Context, l *lake.Lake, model *impl.Model, source So
 	return l.Deliver(ctx, d.Input), true
 }
 
+// backfilled reports whether a model has `once`, and its stream has been drained.
+func backfilled(ctx context.Context, l *lake.Lake, model *impl.Model) (bool, error) {
+	if !model.Once {
+		return false, nil
+	}
+	b, err := catalog.Read[catalog.Backfill](ctx, l.Store, catalog.BackfillKey(model))
+	return b != nil, err
+}
+
+// endBackfill is told that a stream has nothing more to deliver after a position.
+func endBackfill(ctx context.Context, l *lake.Lake, model *impl.Model, end lake.Position) error {
+	if !model.Once || end.Number == 0 {
+		return nil
+	}
+	_, err := catalog.Create(ctx, l.Store, catalog.BackfillKey(model), &catalog.Backfill{Versioned: catalog.Current, Paths: []string{}})
+	return err
+}
+
 func isClosed(c <-chan struct{}) bool {
 	select {
 	case <-c:
@@ -183,9 +211,6 @@ func isClosed(c <-chan struct{}) bool {
 		return false
 	}
 }
-
-// Mistakef returns an error that no retry will mend.
-func Mistakef(format string, args ...any) error { return lake.AsMistake(fmt.Errorf(format, args...)) }
 
 var variable = regexp.MustCompile(`\$\{(\w+)\}`)
 
@@ -205,5 +230,5 @@ func Getenv(name string) (string, error) {
 	if value := os.Getenv(name); value != "" {
 		return value, nil
 	}
-	return "", Mistakef("its stream needs the environment variable %s, which is not set", name)
+	return "", mistake.Errorf("its stream needs the environment variable %s, which is not set", name)
 }

@@ -20,6 +20,9 @@ import (
 	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/mend"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
@@ -41,7 +44,7 @@ type world struct {
 	store  store.Store
 	models []*impl.Model
 	// manifests and err are what the last command reported.
-	manifests []*lake.Manifest
+	manifests []*catalog.Manifest
 	err       error
 }
 
@@ -74,7 +77,7 @@ func (w *world) run(want ...string) {
 	var got []string
 	for _, m := range w.manifests {
 		switch {
-		case m.Status == lake.Failed:
+		case m.Status == catalog.Failed:
 			got = append(got, m.DataSource+" failed")
 		case m.Range == nil:
 			got = append(got, fmt.Sprintf("%s +%d", m.DataSource, m.Metrics.Loaded))
@@ -115,7 +118,7 @@ type row struct {
 func (w *world) expect(table string, want ...string) {
 	w.t.Helper()
 	l := lake.New(w.store, lake.Config{})
-	snapshot, err := l.Snapshot(w.t.Context(), table)
+	snapshot, err := l.Tables.Snapshot(w.t.Context(), table)
 	w.must(err)
 	var got []string
 	for _, file := range snapshot.Files {
@@ -154,9 +157,9 @@ func TestOneRunCarriesRowsThroughEveryTable(t *testing.T) {
 
 	clean.Rules, clean.Fingerprint = slices.Clone(clean.Rules), "lenient"
 	clean.Rules[slices.IndexFunc(clean.Rules, func(r impl.Rule) bool { return r.ID == "amount.min" })].OnFail = impl.Warn
-	w.must(w.lake(w.store).Replay(t.Context(), first, false))
+	w.must(mend.Replay(t.Context(), w.lake(w.store), first, false))
 	w.must(w.err)
-	w.must(w.lake(w.store).Unload(t.Context(), second, false))
+	w.must(mend.Unload(t.Context(), w.lake(w.store), second, false))
 	w.must(w.err)
 	w.expect("clean", "1,n,10", "2,s,20", "3,n,-30")
 	w.run("big 0-3 +1")
@@ -189,7 +192,7 @@ func TestWithoutStreamsARunCostsNothingMore(t *testing.T) {
 		w.must(run(t.Context(), w.lake(counter), nil))
 		return counter.Count()
 	}
-	equal(t, count(stream.Run), count(func(ctx context.Context, l *lake.Lake, _ []string) error { return l.Run(ctx, nil) }))
+	equal(t, count(stream.Run), count(func(ctx context.Context, l *lake.Lake, _ []string) error { return intake.Run(ctx, l, nil) }))
 }
 
 func TestWatchFinishesTheRunInHandAndStartsNoOther(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
 )
 
 const (
@@ -28,9 +29,9 @@ func Watch(ctx context.Context, l *lake.Lake, interval time.Duration, afterRound
 	paused := pauses{interval: interval, byModel: map[*impl.Model]pause{}}
 	for ctx.Err() == nil {
 		l.ForgetSchemas()
-		err := l.Run(work, nil)
+		err := intake.Run(work, l, nil)
 		if err == nil && ctx.Err() == nil {
-			err = drainAll(work, l, slices.DeleteFunc(l.Streams(), paused.holds), ctx.Done(), paused.note)
+			err = drainAll(work, l, slices.DeleteFunc(streamsOf(l), paused.holds), ctx.Done(), paused.note)
 		}
 		if work.Err() != nil {
 			return

@@ -1,0 +1,123 @@
+package lake
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cupel-data/cupel/runtime/internal/delta"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/deltawrite"
+	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// attempt is the output of one try at some of a plan's chunks. Its file names are its own, so that what a
+// chunk's metadata names is never written again.
+type attempt struct {
+	ctx    context.Context
+	store  store.Store
+	run    catalog.RunName
+	plan   *catalog.Plan
+	token  string
+	chunks int
+	// indexed is set when the data files need statistics, and has their columns.
+	indexed delta.Schema
+	// earlier holds the keys that the plan's folder had when the attempt began.
+	earlier map[string]bool
+	// marks creates the chunks' metadata while the pipeline goes on.
+	marks errgroup.Group
+}
+
+const maxMarks = 4
+
+func (l *Lake) newAttempt(ctx context.Context, r *run, p *catalog.Plan, earlier map[string]bool) *attempt {
+	a := &attempt{ctx: ctx, store: l.Store, run: r.RunName, plan: p, earlier: earlier, token: strings.ToLower(rand.Text()[:12])}
+	a.marks.SetLimit(maxMarks)
+	if deltawrite.IsDelta(r.model) && r.model.Silver.Merge == nil {
+		a.indexed = deltawrite.DefinitionOf(r.model).Schema.Without(r.model.Silver.PartitionBy)
+	}
+	return a
+}
+
+func (a *attempt) key(id pipeline.FileID) string {
+	switch id.Role {
+	case pipeline.Raw: // the same rows, whoever writes it
+		return a.plan.Dir.RawKey(id.Chunk)
+	case pipeline.Errors:
+		return fmt.Sprintf("%s%s-chunk_%d_errors.parquet", a.plan.Dir, a.token, id.Chunk)
+	case pipeline.Quarantined:
+		return fmt.Sprintf("%s%s-chunk_%d_quarantined.parquet", a.plan.Dir, a.token, id.Chunk)
+	case pipeline.Keys:
+		return fmt.Sprintf("%s%s-chunk_%d_keys", a.plan.Dir, a.token, id.Chunk)
+	default:
+		return fmt.Sprintf("%s%s-%d-chunk_%d_processed.parquet", a.plan.Dir, a.token, id.Part, id.Chunk)
+	}
+}
+
+// Create implements pipeline.Output.
+func (a *attempt) Create(id pipeline.FileID) (store.Writer, error) {
+	// A chunk that an earlier attempt did is read again, for the digest and the unique checks, but takes no space again.
+	if a.earlier[a.plan.Dir.MetadataKey(id.Chunk)] || a.earlier[a.key(id)] {
+		return discard{}, nil
+	}
+	return a.store.Write(a.ctx, a.key(id))
+}
+
+type discard struct{}
+
+func (discard) Write(p []byte) (int, error) { return len(p), nil }
+
+func (discard) Commit() error { return nil }
+
+func (discard) Abort() {}
+
+// Done implements pipeline.Output.
+func (a *attempt) Done(chunk pipeline.Chunk) error {
+	a.chunks = chunk.Index + 1
+	if a.earlier[a.plan.Dir.MetadataKey(chunk.Index)] {
+		return nil
+	}
+	done := &catalog.ChunkMetadata{
+		Versioned: catalog.Current, ParentMetadata: a.run.ManifestKey(), DataSource: a.run.Model, OutputFiles: []string{},
+		Metrics: chunk.Metrics, Repeats: chunk.Repeats, Fatal: chunk.Fatal,
+	}
+	if a.plan.Staged {
+		done.InputChunk = a.plan.Dir.RawKey(chunk.Index)
+	}
+	for _, file := range chunk.Files {
+		switch key := a.key(file.FileID); file.Role {
+		case pipeline.Raw: // only cut, not done
+			return nil
+		case pipeline.Errors:
+			done.Errors, done.ErrorBytes = key, file.Bytes
+		case pipeline.Keys:
+			done.Keys = key
+		case pipeline.Quarantined:
+			stats := fmt.Sprintf(`{"numRecords":%d}`, file.Rows)
+			done.Quarantined = &catalog.QuarantinedFile{Key: key, Contents: catalog.Contents{Rows: file.Rows, Bytes: file.Bytes, Stats: stats}}
+		case pipeline.Data:
+			done.OutputProcessed = cmp.Or(done.OutputProcessed, key)
+			done.OutputFiles = append(done.OutputFiles, key)
+			c := catalog.Contents{Partition: file.Partition, Rows: file.Rows, Bytes: file.Bytes}
+			if a.indexed != nil {
+				c.Stats = a.indexed.Stats(file.Rows, file.Stats)
+			}
+			done.Contents = append(done.Contents, c)
+		}
+	}
+	a.marks.Go(func() error {
+		_, err := catalog.Create(a.ctx, a.store, a.plan.Dir.MetadataKey(chunk.Index), done)
+		return err
+	})
+	return a.ctx.Err()
+}
+
+// end waits for the chunks' metadata.
+func (a *attempt) end(pipelineErr error) (int, error) {
+	return a.chunks, cmp.Or(pipelineErr, a.marks.Wait())
+}

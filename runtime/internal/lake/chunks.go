@@ -1,0 +1,164 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/cupel-data/cupel/internal/english"
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/internal/source/stored"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+	"github.com/cupel-data/cupel/runtime/internal/progress"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// MapChunks is step 2 for a file that CutFile has cut. It maps one raw chunk or, with none given, all of them in order.
+func (l *Lake) MapChunks(ctx context.Context, o catalog.Opening, model *impl.Model, p *catalog.Plan, chunk *int) Result {
+	r := &run{Opening: o, model: model}
+	did, err := l.tryChunks(ctx, r, p, chunk)
+	// A slow worker of the first stage may write a raw chunk again, with the same rows, while it is being read.
+	for try := 1; try < maxTries && errors.Is(err, store.ErrChanged); try++ {
+		did, err = l.tryChunks(ctx, r, p, chunk)
+	}
+	// If the run was decided meanwhile, this has left files in its staging. Its outcome is for the decider to report.
+	var result Result
+	if err != nil {
+		result = l.salvage(ctx, r, err)
+	} else if decided, ok := l.finishIfDecided(ctx, r.RunName); ok {
+		result = decided
+	} else {
+		result.Note = did
+	}
+	result.Manifest = nil
+	return result
+}
+
+// Conclude does steps 3 to 8 for a run whose chunks are all mapped.
+func (l *Lake) Conclude(ctx context.Context, o catalog.Opening, model *impl.Model, p *catalog.Plan) Result {
+	return l.conclude(ctx, &run{Opening: o, model: model}, p)
+}
+
+// tryChunks says what it did, if anything was left to do.
+func (l *Lake) tryChunks(ctx context.Context, r *run, p *catalog.Plan, chunk *int) (string, error) {
+	if chunk == nil {
+		n, err := l.workInOrder(ctx, r, p)
+		if n == 0 {
+			return "", err
+		}
+		return fmt.Sprintf("processed %s of run %s in order", english.Count(n, "chunk"), r.ID), err
+	}
+	if worked, err := l.workChunk(ctx, r, p, *chunk, nil); !worked {
+		return "", err
+	}
+	return fmt.Sprintf("processed chunk %d of run %s", *chunk, r.ID), nil
+}
+
+// errStagingLost says that a file which an undecided run had staged is missing or damaged. That is never the source's
+// fault: the run is abandoned, and the source gets a new one.
+var errStagingLost = errors.New("a staged file is missing or damaged")
+
+// DropsRepeats reports whether a row's fate depends on all the rows before it, so that chunks must be done in order.
+func DropsRepeats(model *impl.Model) bool {
+	return slices.ContainsFunc(model.Checks, func(c impl.Check) bool { return c.Kind == impl.Unique && c.OnFail == impl.Drop })
+}
+
+// leavesKeysToGate reports whether a plan's chunks are done unaware of one another, so that only the gate can count
+// the keys that repeat.
+func leavesKeysToGate(model *impl.Model, p *catalog.Plan) bool {
+	return p.Staged && !DropsRepeats(model)
+}
+
+// workChunk is step 2 for one raw chunk. It reports whether the chunk was still to do.
+func (l *Lake) workChunk(ctx context.Context, r *run, p *catalog.Plan, chunk int, seen *pipeline.Seen) (bool, error) {
+	metadataKey, rawKey := p.Dir.MetadataKey(chunk), p.Dir.RawKey(chunk)
+	if done, err := catalog.Read[catalog.ChunkMetadata](ctx, l.Store, metadataKey); done != nil || err != nil {
+		return false, err
+	}
+	err := l.mapRawChunk(ctx, r, p, rawKey, seen)
+	if err == nil {
+		_ = l.Store.Delete(ctx, rawKey) // or else it goes with the rest of the staging
+		return true, nil
+	}
+	// A rival deletes the raw chunk once it has done it.
+	if done, readErr := catalog.Read[catalog.ChunkMetadata](ctx, l.Store, metadataKey); done != nil || readErr != nil {
+		return false, readErr
+	}
+	if _, statErr := l.Store.Stat(ctx, rawKey); errors.Is(statErr, store.ErrNotFound) || feed.IsBadInput(err) {
+		return false, fmt.Errorf("%w: %s: %s", errStagingLost, l.URL(rawKey), err.Error())
+	}
+	return false, err
+}
+
+func (l *Lake) mapRawChunk(ctx context.Context, r *run, p *catalog.Plan, key string, seen *pipeline.Seen) error {
+	object, err := l.Store.Stat(ctx, key)
+	if err != nil {
+		return err
+	}
+	return l.withWorkers(ctx, r, p, object.Size, func(job pipeline.Job) error {
+		file, err := l.Store.Open(ctx, object)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		records, err := stored.Open(feedFile(key, object.Size, progress.Follow(ctx, file, object.Size)), p.Layouts, r.request())
+		if err != nil {
+			return err
+		}
+		defer records.Close()
+		out := l.newAttempt(ctx, r, p, nil)
+		job.Source, job.Output, job.Seen, job.KeepKeys = records, out, seen, true
+		_, err = out.end(pipeline.Run(ctx, job))
+		return err
+	})
+}
+
+// workInOrder does all of a plan's chunks, each knowing the keys of those before it. It returns how many it did.
+func (l *Lake) workInOrder(ctx context.Context, r *run, p *catalog.Plan) (int, error) {
+	seen, worked := pipeline.NewSeen(r.model), 0
+	for chunk := range p.Chunks {
+		done, err := catalog.Read[catalog.ChunkMetadata](ctx, l.Store, p.Dir.MetadataKey(chunk))
+		if err != nil {
+			return worked, err
+		}
+		if done != nil {
+			if _, err := l.loadKeys(ctx, seen, done); err != nil {
+				return worked, err
+			}
+			continue
+		}
+		did, err := l.workChunk(ctx, r, p, chunk, seen)
+		if err != nil {
+			return worked, err
+		}
+		if !did { // a rival did it meanwhile, and seen may hold only some of its keys
+			more, err := l.workInOrder(ctx, r, p)
+			return worked + more, err
+		}
+		worked++
+	}
+	return worked, nil
+}
+
+// loadKeys adds a done chunk's keys to seen, and returns how many were there already, for each check.
+func (l *Lake) loadKeys(ctx context.Context, seen *pipeline.Seen, done *catalog.ChunkMetadata) ([]int64, error) {
+	if done.Keys == "" {
+		return nil, nil
+	}
+	object, err := l.Store.Stat(ctx, done.Keys)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, fmt.Errorf("%w: %s", errStagingLost, l.URL(done.Keys))
+	}
+	if err != nil {
+		return nil, err
+	}
+	file, err := l.Store.Open(ctx, object)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return seen.Load(file)
+}

@@ -1,0 +1,40 @@
+package lake
+
+import (
+	"context"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
+)
+
+// claim is step 5. It returns the verdict to carry out: the run's own, or what is left of it if another run holds the
+// receipt. Both follow from records that never change, so all who finish the run agree.
+func (l *Lake) claim(ctx context.Context, v *catalog.Verdict) (*catalog.Verdict, error) {
+	if v.Claim == nil {
+		return v, nil
+	}
+	// The run before must be over, down to its staging: while that exists, a slow worker could publish from it what
+	// this run is about to remove.
+	if v.Claim.Number > 1 {
+		_, before, err := history.Entry(ctx, l.Store, v.History, v.Claim.Number-1)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := l.finish(ctx, before); err != nil {
+			return nil, err
+		}
+	}
+	holder, err := catalog.Create(ctx, l.Store, v.History.ReceiptKey(v.Claim.Number), v.Claim)
+	switch {
+	case err != nil:
+		return nil, err
+	case holder.RunName == v.RunName:
+		return v, nil
+	case v.Source.Follows != nil || holder.Digest != v.Claim.Digest:
+		return &catalog.Verdict{RunName: v.RunName, Outcome: catalog.Abandoned, Reason: "run " + holder.ID + " came first"}, nil
+	}
+	lost, manifest := *v, v.Manifest.AsDuplicateOf(holder.LoadedBy)
+	lost.Outcome, lost.Manifest, lost.Change, lost.Errors = catalog.Duplicate, &manifest, catalog.Change{}, nil
+	lost.Quarantine = nil
+	return &lost, nil
+}

@@ -1,0 +1,92 @@
+package lake
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/cupel-data/cupel/runtime/internal/delta"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/deltawrite"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
+	"github.com/cupel-data/cupel/runtime/internal/merge"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
+	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+)
+
+// gateDelta completes the verdict of a run that has passed its checks. It fails a run that its table would not take.
+func (l *Lake) gateDelta(ctx context.Context, r *run, v *draft, head catalog.Receipt, replaces bool) error {
+	silver := r.model.Silver
+	d := &catalog.DeltaChange{
+		Mode: silver.Mode, Definition: deltawrite.DefinitionOf(r.model), Compression: silver.Compression,
+		Afresh: deltawrite.StartsAfresh(r.model), Source: r.History.ID, Partitions: r.supply.Partitions,
+		OtherSources: silver.ReplaceOtherSources, Merge: merge.SpecOf(r.model),
+	}
+	v.Change.Format, v.Change.Delta = catalog.DeltaFormat, d
+	switch m := r.input.Mending; {
+	case m != nil:
+		m.AmendDelta(d)
+	case d.Mode == catalog.MergeEvents:
+	case d.Mode == catalog.Overwrite:
+		v.Claim.Clears = true
+	case replaces:
+		earlier, err := history.SinceCleared(ctx, l.Store, r.History, head.Number)
+		if err != nil {
+			return err
+		}
+		v.Claim.Clears, d.Undo = true, catalog.SharesOf(earlier)
+	}
+	for i := range v.Change.Add {
+		file := &v.Change.Add[i]
+		file.To = catalog.SilverKey(silver.Table, delta.Folder(file.Partition), v.ID, i, len(v.Change.Add))
+		v.Manifest.OutputFiles[i] = file.To
+	}
+	if d.Mode == catalog.MergeEvents {
+		v.Manifest.OutputFiles = []string{}
+	}
+	refusal, err := l.Deltas.Rehearse(ctx, v.Change)
+	if refusal != "" {
+		v.Claim, v.Change, v.Manifest.OutputFiles = nil, catalog.Change{}, []string{}
+		v.fail(refusal)
+	} else if err == nil {
+		err = l.evolveSchema(ctx, r.model)
+	}
+	return l.UnlessOvertaken(ctx, r.input, err)
+}
+
+// gateQuarantine gives a verdict its change to the quarantine table, if it needs one. replaces says that the run takes
+// the place of all that its path has delivered.
+//
+// A quarantine table shows the records that are rejected at present. A run changes it by a second commit in step 6,
+// which like the first is in the verdict, is put in order by the run's receipt, and carries the run as its txn.
+func (l *Lake) gateQuarantine(ctx context.Context, r *run, v *draft, chunks []*catalog.ChunkMetadata, replaces bool) error {
+	model := pipeline.QuarantineModel(r.model)
+	if model == nil || v.Outcome != catalog.Loaded {
+		return nil
+	}
+	c := &catalog.Change{Table: model.Silver.Table, Format: catalog.DeltaFormat, Delta: &catalog.DeltaChange{
+		Definition: deltawrite.DefinitionOf(model), Compression: model.Silver.Compression,
+		Source: catalog.Identify(r.History.Model, r.History.ID), UndoSource: replaces,
+	}}
+	for i, chunk := range chunks {
+		if file := chunk.Quarantined; file != nil {
+			to := catalog.SilverKey(c.Table, "", v.ID, i, len(chunks))
+			c.Add = append(c.Add, file.Staged(file.Key, to))
+		}
+	}
+	if m := r.input.Mending; m != nil {
+		m.AmendQuarantine(c)
+	}
+	// A run with nothing to change still makes the table, so that a query finds it empty rather than missing.
+	if s, err := l.Tables.Delta(c.Table).Latest(ctx); err != nil {
+		return err
+	} else if s.Exists() && len(c.Add) == 0 && len(c.Delta.Undo) == 0 && !replaces {
+		return nil
+	}
+	if _, err := l.Deltas.Rehearse(ctx, *c); mistake.Is(err) {
+		return fmt.Errorf("model %s needs another `silver.quarantine_table`, or this one deleted: %w", model.Name, err)
+	} else if err != nil {
+		return err
+	}
+	v.Quarantine = c
+	return nil
+}

@@ -1,0 +1,151 @@
+// Package deltawrite makes a run's change one commit to a Delta table, exactly once. A verdict names rows and not files, so
+// what the commit adds and removes is worked out afresh for each snapshot that it is tried on (plan.go).
+package deltawrite
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/internal/delta"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
+	"github.com/cupel-data/cupel/runtime/internal/merge"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// Writer commits to a lake's Delta tables.
+type Writer struct {
+	Store              *catalog.Store
+	Tables             *silver.Tables
+	BatchSize, Workers int
+	Now                func() time.Time
+	Log                *slog.Logger
+
+	// turns holds a chan struct{} for each table, which keeps a command's runs from conflicting with one another. Nothing
+	// depends on it but speed.
+	turns sync.Map
+}
+
+var errClosed = errors.New("the run has been closed")
+
+// Commit returns a run's one commit to a table, whoever made it. The files to add must be in place.
+func (w *Writer) Commit(ctx context.Context, run catalog.RunName, c catalog.Change) (*delta.Commit, error) {
+	t := w.Tables.Delta(c.Table)
+	entry, _ := w.turns.LoadOrStore(c.Table, make(chan struct{}, 1))
+	turn := entry.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	// Each conflict is a rival's progress, so this ends when they do.
+	var lostFileAt *int64
+	for {
+		s, err := t.Latest(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if version, found := s.Txn(run.AppID()); found {
+			made, err := t.ReadCommit(ctx, version)
+			if errors.Is(err, store.ErrNotFound) { // so long ago that the log has been cleaned up since
+				return &delta.Commit{Version: version}, nil
+			}
+			return made, err
+		}
+		// Checkpoints forget the txns of closed runs. So the absence of one counts only if the run is open after that.
+		if closed, err := catalog.Read[catalog.Closure](ctx, w.Store, run.ClosedKey()); closed != nil || err != nil {
+			return nil, cmp.Or(err, errClosed)
+		}
+		next, err := w.commitOn(ctx, s, run, c)
+		switch {
+		case err == nil:
+			w.checkpoint(ctx, next)
+			return next.LastCommit(ctx)
+		case store.IsGone(err) && (lostFileAt == nil || *lostFileAt != s.Version): // perhaps vacuumed after a later commit
+			lostFileAt = &s.Version
+		case !errors.Is(err, delta.ErrConflict):
+			return nil, err
+		}
+	}
+}
+
+// commitOn works a change out afresh for one snapshot, and tries to make it the next version.
+func (w *Writer) commitOn(ctx context.Context, s *delta.Snapshot, run catalog.RunName, c catalog.Change) (*delta.Snapshot, error) {
+	p, err := w.planCommit(s, c)
+	if err != nil {
+		return nil, err
+	}
+	out := s.Table().NewOutput(w.Writing(run.ID, p.Compression))
+	if err = p.carryOut(ctx, run, out); err != nil {
+		out.Discard(ctx)
+		return nil, err
+	}
+	p.commit.Txns = append(p.commit.Txns, delta.Txn{AppID: run.AppID(), Version: s.Version + 1, LastUpdated: w.Now().UnixMilli()})
+	next, err := p.commit.Commit(ctx)
+	if errors.Is(err, delta.ErrConflict) || delta.IsRefusal(err) {
+		out.Discard(ctx)
+	}
+	return next, err
+}
+
+// Writing says how to write the files that a commit itself makes.
+func (w *Writer) Writing(name, compression string) delta.Writing {
+	return delta.Writing{Name: name, Compression: cmp.Or(compression, "snappy"), GroupRows: w.BatchSize, Workers: w.Workers}
+}
+
+// checkpoint only spares readers work, so it cannot fail a run. The next commit tries again.
+func (w *Writer) checkpoint(ctx context.Context, s *delta.Snapshot) {
+	if err := s.CheckpointIfDue(ctx, w.Now(), w.ClosedApps); err != nil && ctx.Err() == nil {
+		w.Log.Warn("could not write a checkpoint", "version", s.Version, "error", err)
+	}
+}
+
+// ClosedApps returns those of a table's applications that are closed runs.
+func (w *Writer) ClosedApps(ctx context.Context, appIDs []string) ([]string, error) {
+	closed := make([]string, len(appIDs))
+	err := w.Store.FanOut(ctx, len(appIDs), func(ctx context.Context, i int) error {
+		model, id, _ := strings.Cut(strings.TrimPrefix(appIDs[i], catalog.AppPrefix), "/")
+		run := catalog.RunName{Model: model, ID: id}
+		if ours := run.AppID() == appIDs[i] && catalog.IsID(id) && store.CheckKey(model) == nil; !ours {
+			return nil
+		}
+		_, err := w.Store.Stat(ctx, run.ClosedKey())
+		if err == nil {
+			closed[i] = appIDs[i]
+		} else if errors.Is(err, store.ErrNotFound) {
+			return nil
+		}
+		return err
+	})
+	return slices.DeleteFunc(closed, func(appID string) bool { return appID == "" }), err
+}
+
+// Rehearse tries a change against its table as that is now, since a decided run cannot be taken back. It returns
+// why the delivery is to fail, or else a mistake if the table refuses the command or the model.
+func (w *Writer) Rehearse(ctx context.Context, c catalog.Change) (refusal string, err error) {
+	s, err := w.Tables.Delta(c.Table).Latest(ctx)
+	if err != nil {
+		return "", err
+	}
+	p, err := w.planCommit(s, c)
+	if err == nil && c.Delta.Merge != nil {
+		err = merge.Check(ctx, p.commit.Snapshot, c.Delta.Merge)
+	}
+	if err == nil && p.rewrites() {
+		err = p.commit.CheckRemovable()
+	}
+	if err == nil {
+		err = p.checkMendable()
+	}
+	if err != nil {
+		return "", err
+	}
+	return p.trespass(), nil
+}

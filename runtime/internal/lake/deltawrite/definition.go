@@ -1,0 +1,30 @@
+package deltawrite
+
+import (
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/delta"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/merge"
+)
+
+// IsDelta reports whether a model's table is a Delta table.
+func IsDelta(model *impl.Model) bool { return model.Silver.Format == catalog.DeltaFormat }
+
+// DefinitionOf returns a model's table as Delta sees it.
+func DefinitionOf(model *impl.Model) *delta.Definition {
+	d := &delta.Definition{Description: model.Description, PartitionBy: model.Silver.PartitionBy, Properties: model.Silver.Properties}
+	for _, field := range model.Fields {
+		if !field.Omit {
+			d.Schema = append(d.Schema, delta.Column{Name: field.Name, Type: field.Type, Nullable: !field.Required})
+		}
+	}
+	if spec := merge.SpecOf(model); spec != nil {
+		d.Schema = append(d.Schema, spec.AddedColumns()...)
+	}
+	return d
+}
+
+// StartsAfresh reports whether each of a model's loads brings its own schema. A job has no source to reload.
+func StartsAfresh(model *impl.Model) bool {
+	return model.Job != nil && model.Silver.Mode == catalog.Overwrite
+}

@@ -1,0 +1,143 @@
+package history
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+)
+
+// Ledger is what a history comes to: the deliveries whose rows are in the table.
+type Ledger struct {
+	History catalog.History
+	Head    catalog.Receipt
+	// Holdings are in the order of their delivery.
+	Holdings []*Holding
+	// ClearedBy is the run that last replaced all before it, and unloadedBy has the run that took out each delivery
+	// since then.
+	ClearedBy  string
+	UnloadedBy map[string]string
+}
+
+// Holding is a delivery whose rows are in the table.
+type Holding struct {
+	// Delivered is the receipt of its arrival. That run's id stands for the delivery.
+	Delivered catalog.Receipt
+	// Runs put its rows in the table: the one that last loaded it whole, and then the replays of that one. The last of
+	// them has the records that are still rejected.
+	Runs []catalog.Receipt
+	// Duplicates brought the same bytes again.
+	Duplicates []catalog.Receipt
+}
+
+// ReadLedger reads a history back to the last receipt that cleared it.
+func ReadLedger(ctx context.Context, s *catalog.Store, h catalog.History) (*Ledger, error) {
+	head, err := Head(ctx, s, h)
+	if err != nil {
+		return nil, err
+	}
+	receipts := []catalog.Receipt{head} // newest first
+	cleared := func(r catalog.Receipt) bool { return r.Clears }
+	for batch := receipts; batch[len(batch)-1].Number > 1 && !slices.ContainsFunc(batch, cleared); {
+		below := batch[len(batch)-1].Number
+		batch = make([]catalog.Receipt, min(below-1, catalog.MaxRequests))
+		err := s.FanOut(ctx, len(batch), func(ctx context.Context, i int) error {
+			r, err := catalog.MustRead[catalog.Receipt](ctx, s, h.ReceiptKey(below-1-i))
+			if err == nil {
+				batch[i] = *r
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		receipts = append(receipts, batch...)
+	}
+	g := &Ledger{History: h, UnloadedBy: map[string]string{}}
+	for _, r := range slices.Backward(receipts) {
+		g.enter(r)
+	}
+	return g, nil
+}
+
+// CatchUp enters the receipts that have been created since the ledger was read.
+func CatchUp(ctx context.Context, s *catalog.Store, g *Ledger) error {
+	for {
+		r, err := catalog.Read[catalog.Receipt](ctx, s, g.History.ReceiptKey(g.Head.Number+1))
+		if r == nil {
+			return err
+		}
+		g.enter(*r)
+	}
+}
+
+func (g *Ledger) enter(r catalog.Receipt) {
+	if g.Head = r; r.Clears {
+		g.Holdings, g.ClearedBy = nil, r.ID
+	}
+	if r.Operation == catalog.Delivered {
+		if r.LoadedBy == r.ID {
+			g.Holdings = append(g.Holdings, &Holding{Delivered: r, Runs: []catalog.Receipt{r}})
+		} else if h := g.Find(r.LoadedBy); h != nil {
+			h.Duplicates = append(h.Duplicates, r)
+		}
+		return
+	}
+	switch h := g.Find(r.Delivery); {
+	case h == nil:
+	case r.Operation == catalog.Replay:
+		h.Runs = append(h.Runs, r)
+	case r.Operation == catalog.Reload:
+		h.Runs = []catalog.Receipt{r}
+	case r.Operation == catalog.Unload:
+		g.Holdings, g.UnloadedBy[r.Delivery] = g.Without(h), r.ID
+	}
+}
+
+// Find returns the holding of the delivery that a run brought, or nil.
+func (g *Ledger) Find(runID string) *Holding {
+	for _, h := range slices.Backward(g.Holdings) {
+		if h.Delivered.ID == runID {
+			return h
+		}
+	}
+	return nil
+}
+
+// Without returns the holdings other than h.
+func (g *Ledger) Without(h *Holding) []*Holding {
+	return slices.DeleteFunc(slices.Clone(g.Holdings), func(other *Holding) bool { return other == h })
+}
+
+// Ledgers returns the ledgers of the paths from which a model has rows in a table.
+func Ledgers(ctx context.Context, s *catalog.Store, model, table string) ([]*Ledger, error) {
+	var histories []catalog.History
+	dir := catalog.ReceiptsDir + "paths/" + model + "/"
+	for object, err := range s.List(ctx, dir) {
+		if err != nil {
+			return nil, err
+		}
+		id, _, _ := strings.Cut(strings.TrimPrefix(object.Key, dir), ".")
+		if h := (catalog.History{Model: model, ID: id}); object.Key == h.ReceiptKey(1) {
+			histories = append(histories, h)
+		}
+	}
+	ledgers := make([]*Ledger, len(histories))
+	group, groupCtx := errgroup.WithContext(ctx) // not FanOut, which ReadLedger needs
+	group.SetLimit(catalog.MaxRequests)
+	for i, h := range histories {
+		group.Go(func() (err error) {
+			ledgers[i], err = ReadLedger(groupCtx, s, h)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(ledgers, func(g *Ledger) bool {
+		return len(g.Holdings) == 0 || g.History != catalog.HistoryOf(model, table, g.Head.Path)
+	}), nil
+}

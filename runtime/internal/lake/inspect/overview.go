@@ -1,0 +1,161 @@
+// Package inspect answers questions about a lake's runs: what is waiting or open (overview.go), what has finished
+// (runs.go), which failures still stand (failures.go) and what was rejected (rejected.go). It writes nothing.
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/cupel-data/cupel/internal/english"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+)
+
+// Overview is what in a lake may need a person, and what happened last.
+type Overview struct {
+	Waiting []WaitingFile `json:"waiting"`
+	Open    []OpenRun     `json:"open"`
+	// Failed has the last run of each source path that failed and has not been loaded since, newest first.
+	Failed []*catalog.Manifest `json:"failed"`
+	Recent []*catalog.Manifest `json:"recent"`
+	// Searched is the number of runs among which Failed was sought, if the lake has older ones too.
+	Searched int `json:"-"`
+}
+
+// WaitingFile is a file in the inbox that has no run.
+type WaitingFile struct {
+	Path     string    `json:"path"`
+	Model    string    `json:"data_source,omitempty"`
+	Size     int64     `json:"size"`
+	Modified time.Time `json:"modified"`
+	// Problem says why no run will load it.
+	Problem string `json:"problem,omitempty"`
+}
+
+// OpenRun is a run that is under way or was interrupted; a lake has no locks by which to tell.
+type OpenRun struct {
+	catalog.RunName
+	Path    string    `json:"input_raw_file"`
+	Started time.Time `json:"start_timestamp,omitzero"`
+	// State says how far it has come, and what takes it further.
+	State string `json:"state"`
+}
+
+// failuresLookBack is how many runs are searched for failures that leave no file in errored_bronze/: those of named
+// files, streams, jobs and mends.
+const failuresLookBack = 500
+
+// Survey describes the lake with so many recent runs. It writes nothing.
+func Survey(ctx context.Context, l *lake.Lake, recent int) (*Overview, error) {
+	o := &Overview{}
+	var err error
+	if o.Open, err = openRuns(ctx, l); err != nil {
+		return nil, err
+	}
+	if o.Waiting, err = waitingFiles(ctx, l, o.Open); err != nil {
+		return nil, err
+	}
+	runs, more, err := Finished(ctx, l, time.Time{}, max(recent, failuresLookBack))
+	if err != nil {
+		return nil, err
+	} else if more {
+		o.Searched = len(runs)
+	}
+	o.Recent = append([]*catalog.Manifest{}, runs[:min(recent, len(runs))]...)
+	if runs, err = withErrored(ctx, l, runs); err != nil {
+		return nil, err
+	}
+	o.Failed, err = StandingFailures(ctx, l, runs)
+	return o, err
+}
+
+func openRuns(ctx context.Context, l *lake.Lake) ([]OpenRun, error) {
+	staged, err := l.StagedRuns(ctx)
+	if err != nil {
+		return nil, err
+	}
+	open := make([]OpenRun, len(staged))
+	err = l.Store.FanOut(ctx, len(staged), func(ctx context.Context, i int) (err error) {
+		open[i], err = describeOpen(ctx, l, staged[i])
+		return err
+	})
+	slices.SortStableFunc(open, func(a, b OpenRun) int { return a.Started.Compare(b.Started) })
+	return open, err
+}
+
+func describeOpen(ctx context.Context, l *lake.Lake, s *lake.StagedRun) (OpenRun, error) {
+	r := OpenRun{RunName: s.RunName}
+	c, err := l.Examine(ctx, s)
+	if c.Opening != nil {
+		r.Path, r.Started = c.Opening.Source.Path, c.Opening.Started
+	} else if c.Verdict != nil && c.Verdict.Manifest != nil {
+		r.Path, r.Started = c.Verdict.Source.Path, c.Verdict.Manifest.StartTimestamp
+	}
+	switch model, known := l.Config.Models.Lookup(s.Model); {
+	case err != nil:
+	case c.Verdict != nil:
+		r.State = "decided; `run` or `load` finishes it"
+	case c.Hopeless != nil:
+		r.State = fmt.Sprintf("%v; `run` or `load` abandons it", c.Hopeless)
+	case !known:
+		r.State = "this program has no such model"
+	default:
+		var best lake.Headway
+		best, err = l.BestPlan(ctx, s, model.Fingerprint)
+		r.State = describeHeadway(best, len(s.Plans) > 0)
+	}
+	return r, err
+}
+
+func describeHeadway(p lake.Headway, hasPlans bool) string {
+	switch {
+	case p.Plan == nil && hasPlans:
+		return lake.ErrOtherModel.Error()
+	case p.Plan == nil:
+		return "being read; if its process has ended, run that command again"
+	case len(p.Pending) > 0:
+		return fmt.Sprintf("%d of %s done; `bronze` does the rest", p.Chunks-len(p.Pending), english.Count(p.Chunks, "chunk"))
+	}
+	return "all chunks done; `load` publishes it"
+}
+
+// waitingFiles lists the inbox, oldest first, less the files that have an open run or are kept there once loaded.
+func waitingFiles(ctx context.Context, l *lake.Lake, open []OpenRun) ([]WaitingFile, error) {
+	files, entries := []WaitingFile{}, []intake.Entry(nil)
+	for e, err := range intake.Inbox(ctx, l) {
+		if err != nil {
+			return nil, err
+		}
+		file := WaitingFile{Path: e.Source.Path, Size: e.Source.Size, Modified: e.Source.ModTime}
+		if e.Model == nil {
+			file.Problem = cmp.Or(e.Staying.Left, e.Staying.Err).Error()
+		}
+		files, entries = append(files, file), append(entries, e)
+	}
+	isOpen := map[catalog.RunName]bool{}
+	for _, r := range open {
+		isOpen[r.RunName] = true
+	}
+	err := l.Store.FanOut(ctx, len(entries), func(ctx context.Context, i int) error {
+		if entries[i].Model == nil {
+			return nil
+		}
+		files[i].Model = entries[i].Model.Name
+		switch p, err := l.Foresee(ctx, entries[i].File); {
+		case err != nil:
+			return err
+		case p.Withheld:
+			files[i].Problem = lake.ErrUnloaded.Error()
+		case isOpen[p.Run] || p.Stays:
+			files[i] = WaitingFile{}
+		}
+		return nil
+	})
+	files = slices.DeleteFunc(files, func(f WaitingFile) bool { return f.Path == "" })
+	slices.SortStableFunc(files, func(a, b WaitingFile) int { return a.Modified.Compare(b.Modified) })
+	return files, err
+}

@@ -1,0 +1,167 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
+	"github.com/cupel-data/cupel/runtime/internal/lake/silver"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
+)
+
+// closedRun is a closed marker as a listing showed it.
+type closedRun struct {
+	catalog.RunName
+	closed time.Time
+}
+
+// FindRun resolves a command's RUN, which is any unique prefix of a finished run's id, or "last" for the run that
+// finished last. It looks only at the selected models, writes nothing, and returns a mistake if there is no such run.
+func FindRun(ctx context.Context, l *lake.Lake, text string) (*catalog.Manifest, error) {
+	prefix, wantsLast := strings.ToLower(text), text == "last"
+	if wantsLast {
+		prefix = ""
+	} else if prefix == "" || strings.Trim(prefix, "0123456789abcdef") != "" {
+		return nil, mistake.Errorf("%q is not a run; give the start of a run's id, or `last`", text)
+	}
+	runs, err := closedRuns(ctx, l, prefix)
+	if err != nil {
+		return nil, err
+	}
+	const mostShown = 5
+	var found []*catalog.Manifest
+	var newest time.Time
+	for _, r := range runs {
+		// A store's clock may count whole seconds, so the manifests settle which of the newest came last.
+		if wantsLast && newest.Sub(r.closed) > time.Second || !wantsLast && len(found) == mostShown {
+			break
+		}
+		m, err := manifestOf(ctx, l, r.RunName)
+		if err != nil {
+			return nil, err
+		}
+		if m != nil {
+			if found = append(found, m); len(found) == 1 {
+				newest = r.closed
+			}
+		}
+	}
+	switch {
+	case len(found) == 0 && wantsLast:
+		return nil, mistake.Errorf("no run has finished in %s", l.URL(""))
+	case len(found) == 0:
+		return nil, mistake.Errorf("no finished run's id starts with %s; `process status` lists the recent ones", prefix)
+	case len(found) > 1 && !wantsLast:
+		var ids []string
+		for _, m := range found {
+			ids = append(ids, m.RunID)
+		}
+		slices.Sort(ids)
+		return nil, mistake.Errorf("several runs' ids start with %s, such as %s; give more of one", prefix, strings.Join(ids, ", "))
+	}
+	return slices.MaxFunc(found, func(a, b *catalog.Manifest) int { return a.EndTimestamp.Compare(b.EndTimestamp) }), nil
+}
+
+// closedRuns lists the closed runs whose ids have a prefix, newest first.
+func closedRuns(ctx context.Context, l *lake.Lake, prefix string) ([]closedRun, error) {
+	const dir = catalog.ReceiptsDir + "runs/"
+	var runs []closedRun
+	for object, err := range l.Store.List(ctx, dir) {
+		if err != nil {
+			return nil, err
+		}
+		model, file, _ := strings.Cut(strings.TrimPrefix(object.Key, dir), "/")
+		name := catalog.RunName{Model: model, ID: file[:min(len(file), catalog.IDDigits)]}
+		if object.Key == name.ClosedKey() && strings.HasPrefix(name.ID, prefix) && !l.Config.Models.Excludes(model) {
+			runs = append(runs, closedRun{name, object.ModTime})
+		}
+	}
+	slices.SortStableFunc(runs, func(a, b closedRun) int { return b.closed.Compare(a.closed) })
+	return runs, nil
+}
+
+// manifestOf returns a closed run's manifest, or nil for a run that was abandoned. It outlasts the archive.
+func manifestOf(ctx context.Context, l *lake.Lake, name catalog.RunName) (*catalog.Manifest, error) {
+	if m, err := catalog.Read[catalog.Manifest](ctx, l.Store, name.ManifestKey()); m != nil || err != nil {
+		return m, err
+	}
+	closed, err := catalog.MustRead[catalog.Closure](ctx, l.Store, name.ClosedKey())
+	if err != nil || closed.Status == catalog.Abandoned {
+		return nil, err
+	}
+	v, err := catalog.MustRead[catalog.Verdict](ctx, l.Store, name.VerdictKey())
+	if err != nil {
+		return nil, err
+	}
+	m := *v.Manifest
+	if closed.Status == catalog.Duplicate {
+		m = m.AsDuplicateOf(closed.LoadedBy)
+	}
+	m.EndTimestamp = m.StartTimestamp
+	return &m, nil
+}
+
+// Finished returns the manifests of the runs that finished last, newest first: at most so many, and none from before
+// since. more is set if only their number left others out.
+func Finished(ctx context.Context, l *lake.Lake, since time.Time, most int) (manifests []*catalog.Manifest, more bool, err error) {
+	runs, err := closedRuns(ctx, l, "")
+	runs = slices.DeleteFunc(runs, func(r closedRun) bool { return r.closed.Add(time.Second).Before(since) })
+	for err == nil && len(runs) > 0 && len(manifests) < most {
+		// A store's clock may count whole seconds, so the manifests settle the order within the last of them.
+		n := min(most-len(manifests), len(runs))
+		for edge := runs[n-1].closed; n < len(runs) && runs[n].closed.Equal(edge); {
+			n++
+		}
+		batch := make([]*catalog.Manifest, n)
+		err = l.Store.FanOut(ctx, n, func(ctx context.Context, i int) (err error) {
+			batch[i], err = manifestOf(ctx, l, runs[i].RunName)
+			return err
+		})
+		batch = slices.DeleteFunc(batch, func(m *catalog.Manifest) bool { return m == nil || m.EndTimestamp.Before(since) })
+		manifests, runs = append(manifests, batch...), runs[n:]
+	}
+	newestFirst(manifests)
+	return manifests[:min(most, len(manifests))], len(runs) > 0 || len(manifests) > most, err
+}
+
+func newestFirst(manifests []*catalog.Manifest) {
+	slices.SortStableFunc(manifests, func(a, b *catalog.Manifest) int { return b.EndTimestamp.Compare(a.EndTimestamp) })
+}
+
+// Sequel says what has become of a loaded run's delivery since, or returns "" if the run is still the last word on it.
+func Sequel(ctx context.Context, l *lake.Lake, m *catalog.Manifest) (string, error) {
+	if m.Status != catalog.Loaded {
+		return "", nil
+	}
+	g, err := history.ReadLedger(ctx, l.Store, catalog.HistoryOf(m.DataSource, m.Table, m.InputRawFile))
+	if err != nil {
+		return "", err
+	}
+	h, unloadedBy := g.Find(m.DeliveryRun()), g.UnloadedBy[m.DeliveryRun()]
+	switch {
+	case unloadedBy != "":
+		return "run " + unloadedBy + " has since unloaded this delivery", nil
+	case h == nil && g.ClearedBy != "":
+		return "run " + g.ClearedBy + " has since replaced this delivery", nil
+	case h == nil || h.Runs[len(h.Runs)-1].ID == m.RunID:
+		return "", nil
+	}
+	latest := h.Runs[len(h.Runs)-1]
+	return fmt.Sprintf("run %s has since %sed this delivery, and has what is still rejected", latest.ID, latest.Operation), nil
+}
+
+// FilesOf returns a test for whether a file of a table was written by one of a model's runs.
+func FilesOf(ctx context.Context, l *lake.Lake, model *impl.Model) (func(silver.File) bool, error) {
+	verdicts, err := l.Store.KeysUnder(ctx, path.Dir(catalog.RunName{Model: model.Name}.VerdictKey())+"/")
+	return func(file silver.File) bool {
+		id, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file.Key), "part-"), "-")
+		return verdicts[catalog.RunName{Model: model.Name, ID: id}.VerdictKey()]
+	}, err
+}

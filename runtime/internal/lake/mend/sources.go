@@ -1,0 +1,78 @@
+package mend
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+var errNoFile = errors.New("its records came from no file, so there is nothing to reload them from")
+
+// findAgain returns a file that has a delivery's bytes: where its run left it, or where a duplicate's did, or where it
+// was delivered.
+func findAgain(ctx context.Context, l *lake.Lake, h *history.Holding) (catalog.Source, error) {
+	first, err := catalog.MustRead[catalog.Verdict](ctx, l.Store, h.Delivered.VerdictKey())
+	if err != nil {
+		return catalog.Source{}, err
+	}
+	if first.Source.Follows != nil {
+		return catalog.Source{}, mistake.Errorf("%s: %w; give model %s a new `silver.table` to load them afresh",
+			first.Source.Path, errNoFile, first.Model)
+	}
+	kept := lake.KeptAt(first)
+	file, fault := withDigest(ctx, l, first, kept)
+	for _, r := range slices.Backward(h.Duplicates) {
+		if !store.IsGone(fault) {
+			break
+		}
+		again, err := catalog.MustRead[catalog.Verdict](ctx, l.Store, r.VerdictKey())
+		if err != nil {
+			return catalog.Source{}, err
+		}
+		if file, err = withDigest(ctx, l, first, lake.KeptAt(again)); !store.IsGone(err) {
+			fault = err
+		}
+	}
+	if store.IsGone(fault) && kept != first.Source.Path {
+		if file, err = withDigest(ctx, l, first, first.Source.Path); !store.IsGone(err) {
+			fault = err
+		}
+	}
+	if !store.IsGone(fault) {
+		return file, fault
+	}
+	what := "is gone from " + kept
+	if kept == "" {
+		what = "was deleted under `after_load: delete`"
+	} else if errors.Is(fault, store.ErrChanged) {
+		what = "has other bytes now at " + kept
+	}
+	return catalog.Source{}, mistake.Errorf("cannot reload %s: the source of run %s %s; put the same bytes back, or take its rows "+
+		"out with `process unload %[2]s`", first.Source.Path, first.ID, what)
+}
+
+// withDigest returns the file at a location if it has the bytes of a verdict's source, and otherwise an error that
+// isGone.
+func withDigest(ctx context.Context, l *lake.Lake, v *catalog.Verdict, location string) (catalog.Source, error) {
+	if location == "" {
+		return catalog.Source{}, store.ErrNotFound
+	}
+	d, err := l.Latest(ctx, catalog.Source{Path: v.Source.Path, Alias: v.Source.Alias, Location: location})
+	if err != nil {
+		return d, err
+	}
+	if d.Size != v.Source.Size {
+		return d, store.ErrChanged
+	}
+	digest, err := l.DigestOf(ctx, d)
+	if err == nil && digest != v.Manifest.Digest {
+		err = store.ErrChanged
+	}
+	return d, err
+}

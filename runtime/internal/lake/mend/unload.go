@@ -1,0 +1,110 @@
+package mend
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// Unload takes the delivery of a run out of its table, with all that was replayed of it. It needs no model.
+func Unload(ctx context.Context, l *lake.Lake, run string, dryRun bool) error {
+	return mendRun(ctx, l, run, dryRun, func(named *catalog.Manifest, g *history.Ledger) lake.Result {
+		h, unloadedBy := g.Find(named.DeliveryRun()), g.UnloadedBy[named.DeliveryRun()]
+		switch {
+		case unloadedBy != "":
+			return lake.Result{Note: "nothing to unload: run " + unloadedBy + " has taken it out"}
+		case h == nil:
+			return lake.Result{Err: mistake.Errorf("the rows of run %s are no longer in the table; those of run %s have taken "+
+				"their place", named.RunID, g.ClearedBy)}
+		case named.Operation == catalog.Replay:
+			return lake.Result{Err: mistake.Errorf("run %s is a replay, whose rows go only with the rest of their delivery; to "+
+				"take out all of that, unload run %s", named.RunID, named.DeliveryRunID)}
+		}
+		m, err := newMending(ctx, l, catalog.Unload, g, h)
+		if err == nil {
+			m.withheld, err = lingering(ctx, l, m)
+		}
+		if err != nil {
+			return lake.Result{Err: err}
+		}
+		return unload(ctx, l, m, dryRun)
+	})
+}
+
+func unload(ctx context.Context, l *lake.Lake, m *mending, dryRun bool) lake.Result {
+	in := m.input(m.namesake(), "")
+	in.Removal = &lake.Removal{}
+	var err error
+	if in.Removal.Change, err = removal(ctx, l, m); err == nil {
+		in.Removal.Quarantine, err = quarantineRemoval(ctx, l, m)
+	}
+	if err = l.UnlessOvertaken(ctx, in, err); errors.Is(err, lake.ErrOvertaken) {
+		return lake.Result{Left: err}
+	} else if err != nil {
+		return lake.Result{Err: err}
+	}
+	return deliver(ctx, l, in, dryRun)
+}
+
+// removal starts the change that unloads a delivery, if its table allows one.
+func removal(ctx context.Context, l *lake.Lake, m *mending) (catalog.Change, error) {
+	loaded := m.runs[0].Change
+	c := catalog.Change{Table: loaded.Table, Format: loaded.Format}
+	if loaded.Delta == nil {
+		return c, nil
+	}
+	if loaded.Delta.Merge != nil {
+		return c, mistake.Errorf("run %s cannot be unloaded: its events were merged into table %s, which does not keep the rows "+
+			"that they replaced; load events with a higher sequence to correct them", m.first.ID, c.Table)
+	}
+	c.Delta = &catalog.DeltaChange{Compression: loaded.Delta.Compression, Source: loaded.Delta.Source}
+	m.AmendDelta(c.Delta)
+	_, err := l.Deltas.Rehearse(ctx, c)
+	return c, err
+}
+
+// namesake stands in for the model of a delivery, where only its name and table matter.
+func (m *mending) namesake() *impl.Model {
+	return &impl.Model{Name: m.first.Model, Silver: impl.Silver{Table: m.first.Manifest.Table}}
+}
+
+// lingering returns the run that answers for the delivery's file, if that is still in the inbox.
+func lingering(ctx context.Context, l *lake.Lake, m *mending) (string, error) {
+	if m.first.Source.Follows != nil || !strings.HasPrefix(m.first.Source.Path, catalog.InboxDir) {
+		return "", nil
+	}
+	d, err := l.Latest(ctx, catalog.Source{Path: m.first.Source.Path})
+	if errors.Is(err, store.ErrNotFound) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	p, err := l.Foresee(ctx, lake.File{Model: m.namesake(), Source: d})
+	if err != nil || p.Settled == nil || p.Settled.LoadedBy != m.first.ID {
+		return "", err
+	}
+	return p.Settled.ID, nil
+}
+
+// quarantineRemoval returns the change that takes an unloaded delivery out of its quarantine table, or nil.
+func quarantineRemoval(ctx context.Context, l *lake.Lake, m *mending) (*catalog.Change, error) {
+	added := m.latest().Quarantine
+	if added == nil || len(added.Add) == 0 {
+		return nil, nil
+	}
+	if s, err := l.Tables.Delta(added.Table).Latest(ctx); err != nil || !s.Exists() {
+		return nil, err
+	}
+	c := &catalog.Change{Table: added.Table, Format: catalog.DeltaFormat, Delta: &catalog.DeltaChange{
+		Compression: added.Delta.Compression, Source: added.Delta.Source, Mends: catalog.Unload, Undo: m.quarantined(added.Table),
+	}}
+	_, err := l.Deltas.Rehearse(ctx, *c)
+	return c, err
+}

@@ -1,0 +1,63 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strings"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/pipeline"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// Rehearse takes an Input through steps 2 and 3 in memory, and judges only its records. It writes nothing, and the
+// manifest that it foretells has no run id.
+func (l *Lake) Rehearse(ctx context.Context, in Input) Result {
+	v, err := l.rehearse(ctx, in)
+	if errors.Is(err, ErrOvertaken) {
+		return Result{Left: ErrOvertaken}
+	} else if err != nil {
+		return Result{Err: err}
+	}
+	if in.Mending != nil {
+		in.Mending.Amend(v.Verdict)
+	}
+	m := v.Manifest
+	m.RunID, m.EndTimestamp, m.SourceFile = "", m.StartTimestamp, KeptAt(v.Verdict)
+	return Result{Manifest: m}
+}
+
+func (l *Lake) rehearse(ctx context.Context, in Input) (*draft, error) {
+	// A model may require _run_id.
+	name := catalog.RunName{Model: in.Model.Name, ID: catalog.Identify("dry run")}
+	r := &run{Opening: catalog.Opening{RunName: name, Source: in.source(), Started: l.now()}, model: in.Model, input: in}
+	p, out := &catalog.Plan{ChunkSize: math.MaxInt64}, &rehearsal{}
+	if in.Removal != nil {
+		return r.newDraft(p).remove(catalog.Receipt{}, in.Removal), nil
+	}
+	if err := l.read(ctx, r, p, out); err != nil {
+		return nil, err
+	}
+	v := r.newDraft(p)
+	if p.Refusal != "" {
+		return v.fail(p.Refusal), nil
+	}
+	failures, err := l.judge(ctx, r, p, out.chunks, v.Manifest)
+	if len(failures) > 0 {
+		return v.fail(strings.Join(failures, "; ")), err
+	}
+	return v.load(catalog.Receipt{}, nil, false, nil), err
+}
+
+// rehearsal is an output that keeps only the chunks' outcomes.
+type rehearsal struct{ chunks []*catalog.ChunkMetadata }
+
+func (*rehearsal) Create(pipeline.FileID) (store.Writer, error) { return discard{}, nil }
+
+func (r *rehearsal) Done(c pipeline.Chunk) error {
+	r.chunks = append(r.chunks, &catalog.ChunkMetadata{Metrics: c.Metrics, Repeats: c.Repeats, Fatal: c.Fatal})
+	return nil
+}
+
+func (r *rehearsal) end(pipelineErr error) (int, error) { return len(r.chunks), pipelineErr }

@@ -1,0 +1,127 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/cupel-data/cupel/internal/source"
+	"github.com/cupel-data/cupel/internal/source/feed"
+	"github.com/cupel-data/cupel/runtime/impl"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/history"
+	"github.com/cupel-data/cupel/runtime/internal/progress"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/store"
+)
+
+// Describe returns what a model's SQL may know about the delivery.
+func (f File) Describe(models *registry.Selection) *impl.Delivery {
+	d := f.Source
+	captures := models.Captures(f.Model, strings.TrimPrefix(d.Name(), catalog.InboxDir))
+	return &impl.Delivery{Path: d.Name(), Size: d.Size, ModTime: d.ModTime, Captures: captures}
+}
+
+// find returns the store that holds a delivery's place and what is there now, or store.ErrNotFound.
+func (l *Lake) find(ctx context.Context, d catalog.Source) (store.Store, store.Object, error) {
+	for _, dir := range catalog.SourceDirs {
+		if strings.HasPrefix(d.Where(), dir) {
+			object, err := l.Store.Stat(ctx, d.Where())
+			return l.Store, object, err
+		}
+	}
+	return l.Config.Outside(ctx, d.Where())
+}
+
+// Latest returns the delivery that is at d's place now, or store.ErrNotFound.
+func (l *Lake) Latest(ctx context.Context, d catalog.Source) (catalog.Source, error) {
+	_, object, err := l.find(ctx, d)
+	if err != nil {
+		return d, err
+	}
+	return d.At(object), nil
+}
+
+// openSource reads exactly the delivery's version.
+func (l *Lake) openSource(ctx context.Context, d catalog.Source) (store.Reader, error) {
+	holder, object, err := l.find(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	return holder.Open(ctx, d.Object(object.Key))
+}
+
+// presence is whether a delivery is still at its place.
+type presence uint8
+
+const (
+	present   presence = iota
+	withdrawn          // replaced by another version, taken out of the inbox or, for an Input, overtaken
+	removed            // a named file that is gone, which is its owner's right once it has been read
+	elsewhere          // a named file on another machine's disk
+)
+
+func (l *Lake) presenceOf(ctx context.Context, d catalog.Source) (presence, error) {
+	if d.Follows != nil {
+		taken, err := history.Taken(ctx, l.Store, *d.Follows)
+		if taken {
+			return withdrawn, nil
+		}
+		return present, err
+	}
+	now, err := l.Latest(ctx, d)
+	switch {
+	case err == nil && now.SameVersion(d):
+		return present, nil
+	case d.Host != "" && d.Host != Hostname():
+		return elsewhere, nil
+	case errors.Is(err, store.ErrNotFound) && d.Named:
+		return removed, nil
+	case err == nil || errors.Is(err, store.ErrNotFound):
+		return withdrawn, nil
+	}
+	return present, err
+}
+
+// Hostname is the Host of a named file on this machine.
+func Hostname() string {
+	name, _ := os.Hostname() // without one, files are taken to be on this machine
+	return name
+}
+
+// DigestOf reads a delivery's bytes, and not its records.
+func (l *Lake) DigestOf(ctx context.Context, d catalog.Source) (string, error) {
+	file, err := l.openSource(ctx, d)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return source.Digest(feedFile(d.Name(), d.Size, file))
+}
+
+// fileRecords are the records of a source file.
+type fileRecords struct {
+	*source.Reader
+	file store.Reader
+}
+
+func (f fileRecords) Close() error { return errors.Join(f.Reader.Close(), f.file.Close()) }
+
+// OpenFile reads the records of exactly the source's version.
+func (l *Lake) OpenFile(ctx context.Context, d catalog.Source, request feed.Request) (Records, error) {
+	file, err := l.openSource(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	records, err := source.Open(feedFile(d.Name(), d.Size, progress.Follow(ctx, file, d.Size)), request)
+	if err != nil {
+		_ = file.Close() // it was only read
+		return nil, err
+	}
+	return fileRecords{records, file}, nil
+}
+
+func feedFile(name string, size int64, file store.Reader) feed.File {
+	return feed.File{Name: name, Size: size, Stream: file, At: file, Local: file.Local()}
+}
