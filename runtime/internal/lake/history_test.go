@@ -3,139 +3,96 @@ package lake_test
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/cupel-data/cupel/runtime/impl"
+	. "github.com/cupel-data/cupel/runtime/internal/lake/worldtest"
 	"github.com/cupel-data/cupel/runtime/internal/store"
-	"github.com/cupel-data/cupel/runtime/internal/store/disk"
-	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
-// onDisk moves a new world to a directory, where a file keeps its inode and time when it is renamed.
-func (w *world) onDisk() {
-	s, err := disk.Open(w.t.TempDir())
-	w.must(err)
-	w.store, w.outside = s, nil
-}
-
-func (w *world) rename(from, to string) {
-	w.t.Helper()
-	w.must(os.Rename(w.store.URL(from), w.store.URL(to)))
-}
-
-// pausing returns the world of a worker that lets others act just before its first operation of that name on a key that
-// holds the text.
-func (w *world) pausing(name, text string, others func()) *world {
-	paused := false
-	once := sync.OnceFunc(func() { paused = true; others() })
-	w.t.Cleanup(func() {
-		if !paused {
-			w.t.Errorf("there was no %s of %s", name, text)
-		}
-	})
-	return w.through(storetest.NewFaulty(w.store).Before(func(op storetest.Op) error {
-		if op.Name == name && strings.Contains(op.Key, text) {
-			once()
-		}
-		return nil
-	}))
-}
-
-// refusing returns the world of a worker whose operations of that name fail on keys that hold the text.
-func (w *world) refusing(name, text string) *world {
-	return w.through(storetest.NewFaulty(w.store).Before(func(op storetest.Op) error {
-		if op.Name == name && strings.Contains(op.Key, text) {
-			return fs.ErrPermission
-		}
-		return nil
-	}))
-}
-
 func TestAFileComesBackAfterAnotherReplacedIt(t *testing.T) {
-	bothWays(t, func(_ *testing.T, w *world) {
-		w.onDisk()
-		withPolicy(w, "replace")
-		w.put(inboxFile, orders(1, 2))
-		first := w.expect(w.load(), "loaded").manifest()
-		w.put(inboxFile, orders(12))
-		w.expect(w.load(), "loaded")
-		w.expectSilver(12)
+	BothWays(t, func(_ *testing.T, w *World) {
+		w.OnDisk()
+		WithPolicy(w, "replace")
+		w.Put(InboxFile, Orders(1, 2))
+		first := w.Expect(w.Load(), "loaded").Manifest()
+		w.Put(InboxFile, Orders(12))
+		w.Expect(w.Load(), "loaded")
+		w.ExpectSilver(12)
 
-		w.rename(first.SourceFile, inboxFile)
-		again := w.expect(w.load(), "loaded").manifest()
-		w.expectSilver(1, 2)
-		w.rename(again.SourceFile, inboxFile)
-		w.expect(w.load(), "duplicate")
-		w.expectSilver(1, 2)
-		w.expectPlaces("archived_bronze/orders/RUN/a.csv", "archived_bronze/orders/RUN/a.csv")
+		w.Rename(first.SourceFile, InboxFile)
+		again := w.Expect(w.Load(), "loaded").Manifest()
+		w.ExpectSilver(1, 2)
+		w.Rename(again.SourceFile, InboxFile)
+		w.Expect(w.Load(), "duplicate")
+		w.ExpectSilver(1, 2)
+		w.ExpectPlaces("archived_bronze/orders/RUN/a.csv", "archived_bronze/orders/RUN/a.csv")
 	})
 }
 
 func TestReplaceRemovesAllThatWasAppended(t *testing.T) {
-	w := newWorld(t)
-	withPolicy(w, "append")
-	w.put("bronze/orders/other.csv", orders(100))
-	w.expect(w.run(), "loaded")
+	w := NewWorld(t)
+	WithPolicy(w, "append")
+	w.Put("bronze/orders/other.csv", Orders(100))
+	w.Expect(w.Run(), "loaded")
 	for i, id := range []int{1, 2, 2, 4, 5, 5, 5, 6, 7, 8, 9} {
-		w.put(inboxFile, orders(id))
-		w.expect(w.run(), map[bool]string{true: "duplicate", false: "loaded"}[i == 2 || i == 5 || i == 6])
+		w.Put(InboxFile, Orders(id))
+		w.Expect(w.Run(), map[bool]string{true: "duplicate", false: "loaded"}[i == 2 || i == 5 || i == 6])
 	}
-	w.expectSilver(1, 2, 4, 5, 6, 7, 8, 9, 100)
-	withPolicy(w, "replace")
-	w.put(inboxFile, orders(20))
-	if m := w.expect(w.run(), "loaded").manifest(); len(m.RemovedFiles) != 8 {
+	w.ExpectSilver(1, 2, 4, 5, 6, 7, 8, 9, 100)
+	WithPolicy(w, "replace")
+	w.Put(InboxFile, Orders(20))
+	if m := w.Expect(w.Run(), "loaded").Manifest(); len(m.RemovedFiles) != 8 {
 		t.Errorf("removed %q", m.RemovedFiles)
 	}
-	w.put(inboxFile, orders(22))
-	if m := w.expect(w.run(), "loaded").manifest(); len(m.RemovedFiles) != 1 {
+	w.Put(InboxFile, Orders(22))
+	if m := w.Expect(w.Run(), "loaded").Manifest(); len(m.RemovedFiles) != 1 {
 		t.Errorf("removed %q", m.RemovedFiles)
 	}
-	w.expectSilver(22, 100)
+	w.ExpectSilver(22, 100)
 }
 
 func TestAFailedFileIsRetried(t *testing.T) {
-	bothWays(t, func(_ *testing.T, w *world) {
-		w.onDisk()
-		w.put(inboxFile, orders(1, 666))
+	BothWays(t, func(_ *testing.T, w *World) {
+		w.OnDisk()
+		w.Put(InboxFile, Orders(1, 666))
 		for range 2 {
-			w.rename(w.expect(w.load(), "failed").manifest().SourceFile, inboxFile)
+			w.Rename(w.Expect(w.Load(), "failed").Manifest().SourceFile, InboxFile)
 		}
-		w.models = []*impl.Model{mended()}
-		w.expect(w.load(), "loaded")
-		if s := w.expectSilver(1, 666); len(s.Manifests) != 3 {
-			w.t.Errorf("manifests: %q", s.Manifests)
+		w.Models = []*impl.Model{Mended()}
+		w.Expect(w.Load(), "loaded")
+		if s := w.ExpectSilver(1, 666); len(s.Manifests) != 3 {
+			w.T.Errorf("manifests: %q", s.Manifests)
 		}
-		w.expectPlaces("archived_bronze/orders/RUN/a.csv")
+		w.ExpectPlaces("archived_bronze/orders/RUN/a.csv")
 	})
 }
 
 func TestAFailedMoveIsMendedAndNotTakenForARetry(t *testing.T) {
 	for _, c := range []struct{ text, first, second, place string }{
-		{orders(1), "loaded", "duplicate", "archived_bronze/orders/RUN/a.csv"},
-		{orders(666), "failed", "failed", "errored_bronze/orders/RUN/a.csv"},
+		{Orders(1), "loaded", "duplicate", "archived_bronze/orders/RUN/a.csv"},
+		{Orders(666), "failed", "failed", "errored_bronze/orders/RUN/a.csv"},
 	} {
 		for _, op := range []string{"Copy", "DeleteVersion"} {
-			w := newWorld(t)
-			w.onDisk()
-			w.put(inboxFile, c.text)
+			w := NewWorld(t)
+			w.OnDisk()
+			w.Put(InboxFile, c.text)
 			for _, status := range []string{c.first, c.second} {
-				m := w.expect(w.refusing(op, "a.csv").run(), status).manifest()
+				m := w.Expect(w.Refusing(op, "a.csv").Run(), status).Manifest()
 				if !strings.Contains(strings.Join(m.Warnings, " "), "still in bronze/") {
 					t.Errorf("%s: warnings: %q", op, m.Warnings)
 				}
 			}
-			m := w.expect(w.run(), c.second).manifest()
-			w.expectPlaces(c.place)
-			if s := w.state(); len(s.Manifests) != 1 || len(s.Staging) > 0 {
+			m := w.Expect(w.Run(), c.second).Manifest()
+			w.ExpectPlaces(c.place)
+			if s := w.State(); len(s.Manifests) != 1 || len(s.Staging) > 0 {
 				t.Errorf("%s: %+v", op, s)
 			}
-			w.rename(m.SourceFile, inboxFile)
-			if again := w.expect(w.run(), c.second).manifest(); (again.RunID != m.RunID) != (c.first == "failed") {
+			w.Rename(m.SourceFile, InboxFile)
+			if again := w.Expect(w.Run(), c.second).Manifest(); (again.RunID != m.RunID) != (c.first == "failed") {
 				t.Errorf("%s: after run %s of a %s file, putting it back gave run %s", op, m.RunID, c.first, again.RunID)
 			}
 		}
@@ -143,65 +100,65 @@ func TestAFailedMoveIsMendedAndNotTakenForARetry(t *testing.T) {
 }
 
 func TestOtherBytesUnderADeletedFilesVersionAreLoaded(t *testing.T) {
-	w := newWorld(t)
-	w.onDisk()
-	withPolicy(w, "append")
-	w.models[0].Source.AfterLoad = "delete"
-	w.put(inboxFile, orders(2))
+	w := NewWorld(t)
+	w.OnDisk()
+	WithPolicy(w, "append")
+	w.Models[0].Source.AfterLoad = "delete"
+	w.Put(InboxFile, Orders(2))
 	// A second link stands in for a file system that gives the inode out again.
-	path, spare := w.store.URL(inboxFile), w.store.URL("bronze/.spare")
+	path, spare := w.Store.URL(InboxFile), w.Store.URL("bronze/.spare")
 	info, err := os.Stat(path)
-	w.must(errors.Join(err, os.Link(path, spare)))
-	w.expect(w.run(), "loaded")
-	w.must(errors.Join(os.WriteFile(spare, []byte(orders(4)), 0o666), os.Chtimes(spare, info.ModTime(), info.ModTime())))
-	w.rename("bronze/.spare", inboxFile)
-	w.expect(w.run(), "loaded")
-	w.expectSilver(2, 4)
+	w.Must(errors.Join(err, os.Link(path, spare)))
+	w.Expect(w.Run(), "loaded")
+	w.Must(errors.Join(os.WriteFile(spare, []byte(Orders(4)), 0o666), os.Chtimes(spare, info.ModTime(), info.ModTime())))
+	w.Rename("bronze/.spare", InboxFile)
+	w.Expect(w.Run(), "loaded")
+	w.ExpectSilver(2, 4)
 }
 
 // On a disk a worker can read an overwritten file to its end.
 func TestASlowWorkerDoesNotReplaceNewRowsWithOld(t *testing.T) {
 	for _, pause := range [][2]string{{"Reader.Read", "a.csv"}, {"Create", "verdict"}, {"Create", "receipts/paths"}, {"Copy", "silver/"}} {
-		w := newWorld(t)
-		w.onDisk()
-		withPolicy(w, "replace")
-		w.put(inboxFile, orders(1))
-		w.must(w.pausing(pause[0], pause[1], func() {
-			w.put(inboxFile, orders(2))
-			w.must(w.loadOnlyTheInbox().err)
-		}).run().err)
-		w.expectSilver(2)
+		w := NewWorld(t)
+		w.OnDisk()
+		WithPolicy(w, "replace")
+		w.Put(InboxFile, Orders(1))
+		w.Must(w.Pausing(pause[0], pause[1], func() {
+			w.Put(InboxFile, Orders(2))
+			w.Must(w.LoadOnlyTheInbox().Err)
+		}).Run().Err)
+		w.ExpectSilver(2)
 	}
 }
 
 // The rival has another model, and dies having published.
 func TestAWorkerObeysARivalsVerdict(t *testing.T) {
-	w := newWorld(t)
-	deliverFirst(w)
-	w.expect(w.pausing("Create", "verdict", func() {
-		rival := w.refusing("Create", "/metadata.json")
-		rival.models = []*impl.Model{mended()}
-		if rival.run().err == nil {
+	w := NewWorld(t)
+	DeliverFirst(w)
+	w.Expect(w.Pausing("Create", "verdict", func() {
+		rival := w.Refusing("Create", "/metadata.json")
+		rival.Models = []*impl.Model{Mended()}
+		if rival.Run().Err == nil {
 			t.Error("the rival got through")
 		}
-	}).run(), "loaded")
-	if s := w.expectSilver(1, 2, 3, 4); len(s.Errors) > 0 {
+	}).Run(), "loaded")
+	if s := w.ExpectSilver(1, 2, 3, 4); len(s.Errors) > 0 {
 		t.Errorf("loaded rows are rejected too: %q", s.Errors)
 	}
 }
 
 // A is loaded; B is decided; A arrives again and is a duplicate; only then does B's worker go on.
 func TestAnOlderDeliveryDoesNotOvertakeADuplicate(t *testing.T) {
-	w := newWorld(t)
-	withPolicy(w, "replace")
-	w.put(inboxFile, orders(1))
-	w.expect(w.run(), "loaded")
-	w.put(inboxFile, orders(2))
-	w.must(w.pausing("Create", "receipts/paths", func() {
-		w.put(inboxFile, orders(1))
-		w.expect(w.loadOnlyTheInbox(), "duplicate")
-	}).run().err)
-	w.expectSilver(1)
+	w := NewWorld(t)
+	WithPolicy(w, "replace")
+	w.Put(InboxFile, Orders(1))
+	w.Expect(w.Run(), "loaded")
+	w.Put(InboxFile, Orders(2))
+	w.Must(w.Pausing("Create", "receipts/paths", func() {
+		w.Put(InboxFile, Orders(1))
+		w.Expect(w.LoadOnlyTheInbox(), "duplicate")
+	}).Run().Err)
+	w.ExpectSilver(1)
 }
 
 // lateCopy is a server whose copies into silver read their source, and land only after a while.
@@ -223,75 +180,75 @@ func (s lateCopy) Copy(ctx context.Context, from store.Object, to string, option
 }
 
 func TestALateCopyDoesNotBringBackReplacedRows(t *testing.T) {
-	w := newWorld(t)
-	withPolicy(w, "replace")
-	w.put(inboxFile, orders(1))
-	w.must(w.through(lateCopy{w.store, func() {
-		w.expect(w.run(), "loaded")
-		w.put(inboxFile, orders(2))
-		w.expect(w.run(), "loaded")
-	}}).run().err)
-	w.expectSilver(2)
+	w := NewWorld(t)
+	WithPolicy(w, "replace")
+	w.Put(InboxFile, Orders(1))
+	w.Must(w.Through(lateCopy{w.Store, func() {
+		w.Expect(w.Run(), "loaded")
+		w.Put(InboxFile, Orders(2))
+		w.Expect(w.Run(), "loaded")
+	}}).Run().Err)
+	w.ExpectSilver(2)
 }
 
 func TestANamedFileIsTheSameFromAnywhere(t *testing.T) {
-	w := newWorld(t)
-	w.onDisk()
+	w := NewWorld(t)
+	w.OnDisk()
 	root := t.TempDir()
 	file := filepath.Join(root, "orders", "a.csv")
-	w.must(errors.Join(os.Mkdir(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(orders(1)), 0o666),
+	w.Must(errors.Join(os.Mkdir(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(Orders(1)), 0o666),
 		os.Symlink(root, filepath.Join(root, "link"))))
-	m := w.expect(w.run(file), "loaded").manifest()
+	m := w.Expect(w.Run(file), "loaded").Manifest()
 	if real, _ := filepath.EvalSymlinks(file); m.InputRawFile != filepath.ToSlash(real) || m.SourceFile != m.InputRawFile {
 		t.Errorf("the manifest puts the file at %s and %s", m.InputRawFile, m.SourceFile)
 	}
 	t.Chdir(filepath.Join(root, "link", "orders"))
 	for _, name := range []string{"a.csv", "../orders/./a.csv", filepath.Join(root, "link", "link", "orders", "a.csv")} {
-		w.expect(w.run(name), "duplicate")
+		w.Expect(w.Run(name), "duplicate")
 	}
-	w.expectSilver(1)
-	w.expectPlaces()
+	w.ExpectSilver(1)
+	w.ExpectPlaces()
 }
 
 func TestNamingAFileInTheLakeLoadsItOnce(t *testing.T) {
-	w := newWorld(t)
-	w.onDisk()
-	w.put(inboxFile, orders(1))
-	w.expect(w.run(w.store.URL(inboxFile)), "loaded")
-	w.expectPlaces(inboxFile)
-	archived := w.expect(w.run(), "duplicate").manifest().SourceFile
-	w.expect(w.run(w.store.URL(archived)), "duplicate")
+	w := NewWorld(t)
+	w.OnDisk()
+	w.Put(InboxFile, Orders(1))
+	w.Expect(w.Run(w.Store.URL(InboxFile)), "loaded")
+	w.ExpectPlaces(InboxFile)
+	archived := w.Expect(w.Run(), "duplicate").Manifest().SourceFile
+	w.Expect(w.Run(w.Store.URL(archived)), "duplicate")
 
-	w.put("bronze/orders/b.csv", orders(666))
-	errored := w.expect(w.run(), "failed").manifest().SourceFile
-	w.models = []*impl.Model{mended()}
-	w.expect(w.run(w.store.URL(errored)), "loaded")
-	w.rename(errored, "bronze/orders/b.csv")
-	w.expect(w.run(), "duplicate")
-	w.expectSilver(1, 666)
+	w.Put("bronze/orders/b.csv", Orders(666))
+	errored := w.Expect(w.Run(), "failed").Manifest().SourceFile
+	w.Models = []*impl.Model{Mended()}
+	w.Expect(w.Run(w.Store.URL(errored)), "loaded")
+	w.Rename(errored, "bronze/orders/b.csv")
+	w.Expect(w.Run(), "duplicate")
+	w.ExpectSilver(1, 666)
 }
 
 func TestANamedFileMayGoOnceItIsCut(t *testing.T) {
-	w := newWorld(t)
-	w.expect(w.chunk(w.putOutside("orders/a.csv", orders(1, 2))), "")
-	w.must(w.outside.Delete(t.Context(), "orders/a.csv"))
-	w.expect(w.run().then(w.bronze()).then(w.conclude()), "loaded")
-	w.expectSilver(1, 2)
+	w := NewWorld(t)
+	w.Expect(w.Chunk(w.PutOutside("orders/a.csv", Orders(1, 2))), "")
+	w.Must(w.Outside.Delete(t.Context(), "orders/a.csv"))
+	w.Expect(w.Run().Then(w.Bronze()).Then(w.Conclude()), "loaded")
+	w.ExpectSilver(1, 2)
 }
 
 func TestANewTableStartsANewHistory(t *testing.T) {
-	w := newWorld(t)
-	file := w.putOutside("orders/a.csv", orders(1))
-	w.expect(w.run(file), "loaded")
-	w.models[0].Silver.Table = "orders_v2"
-	w.expect(w.run(file).then(w.run(file)), "loaded duplicate")
-	w.expectSilver(1, 1)
+	w := NewWorld(t)
+	file := w.PutOutside("orders/a.csv", Orders(1))
+	w.Expect(w.Run(file), "loaded")
+	w.Models[0].Silver.Table = "orders_v2"
+	w.Expect(w.Run(file).Then(w.Run(file)), "loaded duplicate")
+	w.ExpectSilver(1, 1)
 }
 
 func TestTheArchiveMayBeClearedOut(t *testing.T) {
-	w := newWorld(t)
-	redeliver("replace", orders(12))(w)
-	w.must(w.store.Sweep(t.Context(), "archived_bronze/"))
-	w.expect(w.run(), "loaded")
-	w.expectSilver(12)
+	w := NewWorld(t)
+	redeliver("replace", Orders(12))(w)
+	w.Must(w.Store.Sweep(t.Context(), "archived_bronze/"))
+	w.Expect(w.Run(), "loaded")
+	w.ExpectSilver(12)
 }

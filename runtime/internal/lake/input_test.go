@@ -11,6 +11,7 @@ import (
 	"github.com/cupel-data/cupel/internal/source/feed"
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	. "github.com/cupel-data/cupel/runtime/internal/lake/worldtest"
 )
 
 const topic = "queue:orders"
@@ -20,7 +21,7 @@ func batch(m *impl.Model, after lake.Position, state any, ids ...int) lake.Input
 	return lake.Input{
 		Model: m, Path: topic, After: after.Number,
 		Open: func(context.Context, string) (lake.Supply, error) {
-			file := feed.File{Name: "batch.csv", Size: -1, Stream: strings.NewReader(orders(ids...))}
+			file := feed.File{Name: "batch.csv", Size: -1, Stream: strings.NewReader(Orders(ids...))}
 			records, err := source.Open(file, feed.Request{Source: m.Source, Fields: m.Fields})
 			return lake.Supply{Records: records, End: func() (lake.Ending, error) {
 				text, err := json.Marshal(state)
@@ -31,10 +32,10 @@ func batch(m *impl.Model, after lake.Position, state any, ids ...int) lake.Input
 }
 
 // drain loads a queue of ids as a stream would, two at a time, with the count of those loaded as its state.
-func (w *world) drain(queue ...int) outcome {
-	return w.command(func(ctx context.Context, l *lake.Lake) error {
+func drain(w *World, queue ...int) Outcome {
+	return w.Command(func(ctx context.Context, l *lake.Lake) error {
 		for {
-			at, err := l.Position(ctx, w.models[0], topic)
+			at, err := l.Position(ctx, w.Models[0], topic)
 			offset := 0
 			if err == nil && at.State != nil {
 				err = json.Unmarshal(at.State, &offset)
@@ -46,7 +47,7 @@ func (w *world) drain(queue ...int) outcome {
 				return l.Recover(ctx)
 			}
 			end := min(offset+2, len(queue))
-			result := l.Deliver(ctx, batch(w.models[0], at, end, queue[offset:end]...))
+			result := l.Deliver(ctx, batch(w.Models[0], at, end, queue[offset:end]...))
 			if l.Report(result); result.Err != nil {
 				return nil //nolint:nilerr // it has been reported
 			}
@@ -55,10 +56,10 @@ func (w *world) drain(queue ...int) outcome {
 }
 
 func TestAnInputFollowsItsPosition(t *testing.T) {
-	w := newWorld(t)
-	deliver := func(after int, replace bool, ids ...int) outcome {
-		return w.command(func(ctx context.Context, l *lake.Lake) error {
-			in := batch(w.models[0], lake.Position{Number: after}, len(ids), ids...)
+	w := NewWorld(t)
+	deliver := func(after int, replace bool, ids ...int) Outcome {
+		return w.Command(func(ctx context.Context, l *lake.Lake) error {
+			in := batch(w.Models[0], lake.Position{Number: after}, len(ids), ids...)
 			open := in.Open
 			in.Open = func(ctx context.Context, staging string) (lake.Supply, error) {
 				supply, err := open(ctx, staging)
@@ -71,30 +72,30 @@ func TestAnInputFollowsItsPosition(t *testing.T) {
 	}
 	expectPosition := func(number int, state string) {
 		t.Helper()
-		w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
-			at, err := l.Position(ctx, w.models[0], topic)
+		w.Must(w.Command(func(ctx context.Context, l *lake.Lake) error {
+			at, err := l.Position(ctx, w.Models[0], topic)
 			if at.Number != number || string(at.State) != state {
 				t.Errorf("at receipt %d with %s, want %d with %s", at.Number, at.State, number, state)
 			}
 			return err
-		}).err)
+		}).Err)
 	}
 
-	w.expect(deliver(0, false, 1, 2), "loaded")
-	if o := deliver(0, false, 4); !errors.Is(o.results[0].Left, lake.ErrOvertaken) {
-		t.Errorf("an Input from an old position gave %+v", o.results)
+	w.Expect(deliver(0, false, 1, 2), "loaded")
+	if o := deliver(0, false, 4); !errors.Is(o.Results[0].Left, lake.ErrOvertaken) {
+		t.Errorf("an Input from an old position gave %+v", o.Results)
 	}
-	w.expect(deliver(1, false, 666), "failed")
+	w.Expect(deliver(1, false, 666), "failed")
 	expectPosition(1, "2")
-	second := w.expect(deliver(1, false, 1, 2), "loaded").manifest() // the same records are no duplicate
-	w.expectSilver(1, 1, 2, 2)
+	second := w.Expect(deliver(1, false, 1, 2), "loaded").Manifest() // the same records are no duplicate
+	w.ExpectSilver(1, 1, 2, 2)
 
-	w.expect(w.unload(second.RunID), "unloaded")
+	w.Expect(w.Unload(second.RunID), "unloaded")
 	expectPosition(3, "2")
-	w.expectSilver(1, 2)
-	w.refuses(w.reload(), "came from no file")
+	w.ExpectSilver(1, 2)
+	w.Refuses(w.Reload(), "came from no file")
 
-	w.expect(deliver(3, true, 4, 5, 6), "loaded")
+	w.Expect(deliver(3, true, 4, 5, 6), "loaded")
 	expectPosition(4, "3")
-	w.expectSilver(4, 5, 6)
+	w.ExpectSilver(4, 5, 6)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/cupel-data/cupel/internal/laketest/generated"
 	"github.com/cupel-data/cupel/internal/testenv"
 	"github.com/cupel-data/cupel/runtime"
+	. "github.com/cupel-data/cupel/runtime/internal/lake/worldtest"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
@@ -33,10 +34,10 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func (w *world) process(env []string, args ...string) *exec.Cmd {
+func process(w *World, env []string, args ...string) *exec.Cmd {
 	self, err := os.Executable()
-	w.must(err)
-	cmd := exec.CommandContext(w.t.Context(), self, append([]string{"--lake", w.store.URL("")}, args...)...)
+	w.Must(err)
+	cmd := exec.CommandContext(w.T.Context(), self, append([]string{"--lake", w.Store.URL("")}, args...)...)
 	cmd.Env = append(append(os.Environ(), asProcess+"=1"), env...)
 	return cmd
 }
@@ -50,12 +51,12 @@ func sequence(from, count int) []int {
 }
 
 // fillInbox delivers a file of several chunks, small ones and a bad one, and returns the ids that must be loaded.
-func fillInbox(w *world) (want []int64) {
+func fillInbox(w *World) (want []int64) {
 	files := [][]int{sequence(1000, 30000), sequence(10, 20), sequence(100, 20), sequence(200, 20)}
 	for i, ids := range files {
-		w.put(fmt.Sprintf("bronze/orders/%d.csv", i), orders(ids...))
+		w.Put(fmt.Sprintf("bronze/orders/%d.csv", i), Orders(ids...))
 	}
-	w.put("bronze/orders/bad.csv", orders(1, 666))
+	w.Put("bronze/orders/bad.csv", Orders(1, 666))
 	for _, ids := range append(files[1:], files[0]) {
 		for _, id := range ids {
 			if id%10 != 3 {
@@ -67,8 +68,8 @@ func fillInbox(w *world) (want []int64) {
 }
 
 // killAtRandom has two workers at a time killed until one of them gets through, in lake after lake, and returns the last.
-func killAtRandom(t *testing.T, lakes int, env []string, newLake func() *world) *world {
-	var w *world
+func killAtRandom(t *testing.T, lakes int, env []string, newLake func() *World) *World {
+	var w *World
 	random, kills := rand.New(rand.NewPCG(5, 9)), 0
 	for _, commands := range [][]string{{"run"}, {"chunk", "bronze", "load"}} {
 		// work reports whether it got through before its time was up.
@@ -76,7 +77,7 @@ func killAtRandom(t *testing.T, lakes int, env []string, newLake func() *world) 
 			deadline := time.Now().Add(limit)
 			for _, command := range commands {
 				var output strings.Builder
-				cmd := w.process(env, command, "--chunk-size", "8000")
+				cmd := process(w, env, command, "--chunk-size", "8000")
 				cmd.Stderr = &output
 				if err := cmd.Start(); err != nil {
 					t.Error(err)
@@ -97,7 +98,7 @@ func killAtRandom(t *testing.T, lakes int, env []string, newLake func() *world) 
 		w = newLake()
 		want, start := fillInbox(w), time.Now()
 		work(time.Hour)
-		whole, clean := time.Since(start), w.expectSilver(want...)
+		whole, clean := time.Since(start), w.ExpectSilver(want...)
 		for range lakes {
 			w = newLake()
 			fillInbox(w)
@@ -112,7 +113,7 @@ func killAtRandom(t *testing.T, lakes int, env []string, newLake func() *world) 
 				}
 			}
 			work(time.Hour)
-			if got := w.state(); !clean.equal(got) {
+			if got := w.State(); !clean.Equal(got) {
 				t.Fatalf("%s (-clean +killed):\n%s", commands, cmp.Diff(clean, got))
 			}
 		}
@@ -123,9 +124,9 @@ func killAtRandom(t *testing.T, lakes int, env []string, newLake func() *world) 
 
 func TestKilledProcessesOnDisk(t *testing.T) {
 	t.Parallel()
-	killAtRandom(t, 6, nil, func() *world {
-		w := newWorld(t)
-		w.onDisk()
+	killAtRandom(t, 6, nil, func() *World {
+		w := NewWorld(t)
+		w.OnDisk()
 		return w
 	})
 }
@@ -133,9 +134,9 @@ func TestKilledProcessesOnDisk(t *testing.T) {
 func TestKilledProcessesOnMinIO(t *testing.T) {
 	t.Parallel()
 	python, server := testenv.Python(t, "pyarrow"), storetest.MinIO(t)
-	w := killAtRandom(t, 2, server.Env(), func() *world {
-		w := newWorld(t)
-		w.store = server.NewStore(t)
+	w := killAtRandom(t, 2, server.Env(), func() *World {
+		w := NewWorld(t)
+		w.Store = server.NewStore(t)
 		return w
 	})
 
@@ -146,10 +147,10 @@ s3 = fs.S3FileSystem(endpoint_override=endpoint, access_key=access, secret_key=s
 table = ds.dataset(path, filesystem=s3, partitioning="hive").to_table()
 print(table.num_rows, pc.sum(table["id"]).as_py(), *sorted(set(table["region"].to_pylist())))`
 	cmd := exec.CommandContext(t.Context(), python, "-c", script, server.Endpoint, storetest.AccessKey, storetest.SecretKey,
-		strings.TrimPrefix(w.store.URL("silver/orders"), "s3://"))
+		strings.TrimPrefix(w.Store.URL("silver/orders"), "s3://"))
 	cmd.Env = append(os.Environ(), server.Env()...)
 	got, err := cmd.CombinedOutput()
-	ids, sum := w.state().ids(), int64(0)
+	ids, sum := w.State().IDs(), int64(0)
 	for _, id := range ids {
 		sum += id
 	}
@@ -158,24 +159,24 @@ print(table.num_rows, pc.sum(table["id"]).as_py(), *sorted(set(table["region"].t
 	}
 
 	t.Run("files cross between disk and S3", func(t *testing.T) {
-		local, remote := newWorld(t), newWorld(t)
-		local.onDisk()
-		remote.store = server.NewStore(t)
+		local, remote := NewWorld(t), NewWorld(t)
+		local.OnDisk()
+		remote.Store = server.NewStore(t)
 		file := filepath.Join(t.TempDir(), "a.csv")
-		local.must(os.WriteFile(file, []byte(orders(1, 2, 3)), 0o666))
-		remote.put("drop/orders/b.csv", orders(4, 5))
+		local.Must(os.WriteFile(file, []byte(Orders(1, 2, 3)), 0o666))
+		remote.Put("drop/orders/b.csv", Orders(4, 5))
 		for _, status := range []string{"loaded", "duplicate"} {
 			for _, cmd := range []*exec.Cmd{
-				remote.process(server.Env(), "run", "--model", "orders", file),
-				local.process(server.Env(), "run", remote.store.URL("drop/orders/b.csv")),
+				process(remote, server.Env(), "run", "--model", "orders", file),
+				process(local, server.Env(), "run", remote.Store.URL("drop/orders/b.csv")),
 			} {
 				if output, err := cmd.CombinedOutput(); err != nil || !strings.HasPrefix(string(output), status) {
 					t.Fatalf("%v: %v\n%s", cmd.Args, err, output)
 				}
 			}
 		}
-		remote.expectSilver(1, 2)
-		local.expectSilver(4, 5)
+		remote.ExpectSilver(1, 2)
+		local.ExpectSilver(4, 5)
 	})
 }
 
@@ -185,26 +186,26 @@ func TestSignalsLeaveWorkThatTheNextRunFinishes(t *testing.T) {
 	}
 	t.Parallel()
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
-		w := newWorld(t)
-		w.onDisk()
+		w := NewWorld(t)
+		w.OnDisk()
 		want := fillInbox(w)
 		// With thousands of chunks to sync, the run is far from done at its first word of progress.
-		cmd := w.process(nil, "run", "--chunk-size", "2", "--log-delay", "10ms")
+		cmd := process(w, nil, "run", "--chunk-size", "2", "--log-delay", "10ms")
 		logs, err := cmd.StderrPipe()
-		w.must(errors.Join(err, cmd.Start()))
+		w.Must(errors.Join(err, cmd.Start()))
 		lines, signalled, last := bufio.NewScanner(logs), false, ""
 		for lines.Scan() {
 			if last = lines.Text(); !signalled && strings.Contains(last, "msg=progress") && strings.Contains(last, "0.csv") {
 				signalled = true
-				w.must(cmd.Process.Signal(signal))
+				w.Must(cmd.Process.Signal(signal))
 			}
 		}
 		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 3 || !strings.Contains(last, "interrupted") {
 			t.Fatalf("after %v: %v, %q", signal, err, last)
 		}
-		if output, _ := w.process(nil, "run").CombinedOutput(); !strings.Contains(string(output), "loaded bronze/orders/0.csv") {
+		if output, _ := process(w, nil, "run").CombinedOutput(); !strings.Contains(string(output), "loaded bronze/orders/0.csv") {
 			t.Fatalf("the next run said:\n%s", output)
 		}
-		w.expectSilver(want...)
+		w.ExpectSilver(want...)
 	}
 }

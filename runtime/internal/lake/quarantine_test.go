@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	. "github.com/cupel-data/cupel/runtime/internal/lake/worldtest"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
@@ -35,19 +36,19 @@ func orNull[T any](value *T) any {
 }
 
 // quarantined returns a sorted line for each row of the quarantine table, which must exist.
-func (w *world) quarantined() (lines []string) {
-	w.t.Helper()
-	w.must(w.command(func(ctx context.Context, l *lake.Lake) error {
+func quarantined(w *World) (lines []string) {
+	w.T.Helper()
+	w.Must(w.Command(func(ctx context.Context, l *lake.Lake) error {
 		s, err := l.Tables.Snapshot(ctx, "bad")
 		for i := 0; err == nil && i < len(s.Files); i++ {
-			for _, row := range readRows[quarantinedRow](w, s.Files[i].Key) {
+			for _, row := range ReadRows[quarantinedRow](w, s.Files[i].Key) {
 				r := row.Rejection
 				lines = append(lines, fmt.Sprintf("%v %v %v: %s row %d %s %v", orNull(row.ID), orNull(row.Region), orNull(row.Amount),
 					strings.TrimPrefix(r.SourceFile, "bronze/orders/"), r.Row, r.Raw, r.Errors))
 			}
 		}
 		return err
-	}).err)
+	}).Err)
 	slices.Sort(lines)
 	return lines
 }
@@ -64,47 +65,47 @@ func TestTheQuarantineTableHoldsWhatIsRejectedAtPresent(t *testing.T) {
 	for name, format := range map[string]string{"beside Parquet": "", "beside Delta": "delta"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t)
+			w := NewWorld(t)
 			use := func(name string) {
-				w.correct(model(name))
-				w.models[0].QuarantineTable, w.models[0].Silver.Format, w.models[0].Source.OnRedelivery = "bad", format, "replace"
+				w.Correct(Model(name))
+				w.Models[0].QuarantineTable, w.Models[0].Silver.Format, w.Models[0].Source.OnRedelivery = "bad", format, "replace"
 			}
-			step := func(name string, operate func(*world) outcome, want ...string) string {
+			step := func(name string, operate func(*World) Outcome, want ...string) string {
 				t.Helper()
-				start, counter := w.fork(), storetest.NewFaulty(w.store)
-				o := operate(w.through(counter))
-				if w.must(o.err); !slices.Equal(w.quarantined(), want) {
-					t.Fatalf("%s (-want +got):\n%s", name, cmp.Diff(want, w.quarantined()))
+				start, counter := w.Fork(), storetest.NewFaulty(w.Store)
+				o := operate(w.Through(counter))
+				if w.Must(o.Err); !slices.Equal(quarantined(w), want) {
+					t.Fatalf("%s (-want +got):\n%s", name, cmp.Diff(want, quarantined(w)))
 				}
 				for n := counter.Count() / 2; format == "delta" && n <= counter.Count(); n++ {
-					killed := start.fork()
-					operate(killed.through(storetest.NewFaulty(killed.store).Inject(n, storetest.Crash)))
-					if killed.must(operate(killed).err); !slices.Equal(killed.quarantined(), want) {
-						t.Fatalf("%s, killed at operation %d: %q", name, n, killed.quarantined())
+					killed := start.Fork()
+					operate(killed.Through(storetest.NewFaulty(killed.Store).Inject(n, storetest.Crash)))
+					if killed.Must(operate(killed).Err); !slices.Equal(quarantined(killed), want) {
+						t.Fatalf("%s, killed at operation %d: %q", name, n, quarantined(killed))
 					}
 				}
-				return o.manifest().RunID
+				return o.Manifest().RunID
 			}
-			load := func(w *world) outcome { return w.load() }
+			load := func(w *World) Outcome { return w.Load() }
 
 			use("orders")
-			w.put("bronze/orders/clean.csv", orders(100))
+			w.Put("bronze/orders/clean.csv", Orders(100))
 			step("a clean file", load)
-			w.put(inboxFile, orders(1, 3, 2, 4)+"x,even,8\n")
-			w.staged = true
+			w.Put(InboxFile, Orders(1, 3, 2, 4)+"x,even,8\n")
+			w.Staged = true
 			step("a file of two chunks, in stages", load, a3, aText)
-			w.staged = false
-			w.put("bronze/orders/b.csv", orders(20, 22, 23)+"9,odd\n")
+			w.Staged = false
+			w.Put("bronze/orders/b.csv", Orders(20, 22, 23)+"9,odd\n")
 			b := step("another path", load, b23, a3, aText, bCut)
-			w.put("bronze/orders/c.csv", orders(30, 32, 33, 666))
-			w.put(inboxFile, orders(13, 14))
+			w.Put("bronze/orders/c.csv", Orders(30, 32, 33, 666))
+			w.Put(InboxFile, Orders(13, 14))
 			step("a failed file and a replacement", load, a13, b23, bCut)
 
 			use("refunds")
-			step("a replay", func(w *world) outcome { return w.replay(b) }, a13, bCut)
-			step("an unload", func(w *world) outcome { return w.unload(b) }, a13)
-			w.must(w.reload().err)
-			if rows := w.quarantined(); len(rows) > 0 {
+			step("a replay", func(w *World) Outcome { return w.Replay(b) }, a13, bCut)
+			step("an unload", func(w *World) Outcome { return w.Unload(b) }, a13)
+			w.Must(w.Reload().Err)
+			if rows := quarantined(w); len(rows) > 0 {
 				t.Errorf("after a reload that rejects nothing: %q", rows)
 			}
 		})

@@ -9,19 +9,20 @@ import (
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/impl/column"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	. "github.com/cupel-data/cupel/runtime/internal/lake/worldtest"
 	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 func TestSeveralModelsFeedATableAndAddNullableColumns(t *testing.T) {
-	w := newWorld(t)
-	w.models = append(w.models, model("noted_orders"))
-	w.put(inboxFile, orders(1))
-	w.expect(w.run(), "loaded")
-	w.put("bronze/noted_orders/a.csv", "id,region,amount,note\n2,even,2,hello\n")
-	w.expect(w.run(), "loaded")
-	w.put("bronze/orders/b.csv", orders(4))
-	w.expect(w.run(), "loaded")
-	w.expectSilver(1, 2, 4)
+	w := NewWorld(t)
+	w.Models = append(w.Models, Model("noted_orders"))
+	w.Put(InboxFile, Orders(1))
+	w.Expect(w.Run(), "loaded")
+	w.Put("bronze/noted_orders/a.csv", "id,region,amount,note\n2,even,2,hello\n")
+	w.Expect(w.Run(), "loaded")
+	w.Put("bronze/orders/b.csv", Orders(4))
+	w.Expect(w.Run(), "loaded")
+	w.ExpectSilver(1, 2, 4)
 }
 
 func TestOtherSchemaChangesAreRefused(t *testing.T) {
@@ -36,44 +37,44 @@ func TestOtherSchemaChangesAreRefused(t *testing.T) {
 			m.Fields = append(m.Fields, impl.Field{Name: "extra", Type: column.Type{Kind: column.Bool}, Required: true})
 		},
 	} {
-		w := newWorld(t)
-		w.put("bronze/orders/first.csv", orders(1))
-		w.expect(w.run(), "loaded")
-		w.models[0].Fields = slices.Clone(w.models[0].Fields)
-		change(w.models[0])
-		w.put(inboxFile, orders(2))
-		if err := w.run().err; !mistake.Is(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "silver.table") {
+		w := NewWorld(t)
+		w.Put("bronze/orders/first.csv", Orders(1))
+		w.Expect(w.Run(), "loaded")
+		w.Models[0].Fields = slices.Clone(w.Models[0].Fields)
+		change(w.Models[0])
+		w.Put(InboxFile, Orders(2))
+		if err := w.Run().Err; !mistake.Is(err) || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "silver.table") {
 			t.Errorf("got %v, want %q", err, want)
 		}
-		w.expectSilver(1)
-		w.expectPlaces("archived_bronze/orders/RUN/first.csv", inboxFile)
+		w.ExpectSilver(1)
+		w.ExpectPlaces("archived_bronze/orders/RUN/first.csv", InboxFile)
 	}
 }
 
 func TestOfTwoRacingSchemasOneIsRefused(t *testing.T) {
 	for _, pause := range []string{"plan.json", "receipts/tables"} {
-		w := newWorld(t)
-		w.models = append(w.models, priced())
-		rival := w.putOutside("priced_orders/a.csv", orders(2))
-		w.put(inboxFile, orders(1))
-		if err := w.pausing("Create", pause, func() { w.expect(w.run(rival), "loaded") }).run().err; !errors.Is(err, lake.ErrSchema) {
+		w := NewWorld(t)
+		w.Models = append(w.Models, priced())
+		rival := w.PutOutside("priced_orders/a.csv", Orders(2))
+		w.Put(InboxFile, Orders(1))
+		if err := w.Pausing("Create", pause, func() { w.Expect(w.Run(rival), "loaded") }).Run().Err; !errors.Is(err, lake.ErrSchema) {
 			t.Errorf("got %v", err)
 		}
-		w.expectSilver(2)
-		w.expectPlaces(inboxFile)
+		w.ExpectSilver(2)
+		w.ExpectPlaces(InboxFile)
 	}
 }
 
 func TestAFailedFileFixesNoSchema(t *testing.T) {
-	w := newWorld(t)
-	w.models = append(w.models, priced())
-	w.expect(w.run(w.putOutside("orders/a.csv", orders(666))), "failed")
-	w.expect(w.run(w.putOutside("priced_orders/a.csv", orders(1))), "loaded")
+	w := NewWorld(t)
+	w.Models = append(w.Models, priced())
+	w.Expect(w.Run(w.PutOutside("orders/a.csv", Orders(666))), "failed")
+	w.Expect(w.Run(w.PutOutside("priced_orders/a.csv", Orders(1))), "loaded")
 }
 
 // priced is a model that cannot share the table of orders, as if from another program.
 func priced() *impl.Model {
-	m := model("priced_orders")
+	m := Model("priced_orders")
 	m.Silver.Table = "orders"
 	return m
 }

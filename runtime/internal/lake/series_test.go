@@ -6,6 +6,7 @@ import (
 	"testing"
 	"testing/synctest"
 
+	. "github.com/cupel-data/cupel/runtime/internal/lake/worldtest"
 	"github.com/cupel-data/cupel/runtime/internal/store/storetest"
 )
 
@@ -15,33 +16,33 @@ func TestASeriesOfDeliveriesAmongManyWorkers(t *testing.T) {
 	for _, policy := range []string{"replace", "append"} {
 		t.Run(policy, func(t *testing.T) {
 			t.Parallel()
-			for seed := range 20 * *rounds {
+			for seed := range 20 * *Rounds {
 				random := rand.New(rand.NewPCG(uint64(seed), 1))
-				w := newWorld(t)
-				withPolicy(w, policy)
-				w.models[0].Source.AfterLoad = []string{"archive", "keep", "delete"}[random.IntN(3)]
+				w := NewWorld(t)
+				WithPolicy(w, policy)
+				w.Models[0].Source.AfterLoad = []string{"archive", "keep", "delete"}[random.IntN(3)]
 				var series []int
 				synctest.Test(t, func(*testing.T) {
-					turns := &scheduler{random: random}
+					turns := &Scheduler{Random: random}
 					for range 4 {
 						id := 10 * (1 + random.IntN(3))
 						series = append(series, id)
-						w.put(inboxFile, orders(id, id+1))
+						w.Put(InboxFile, Orders(id, id+1))
 						for range 1 + random.IntN(2) {
-							view := storetest.NewFaulty(w.store).Inject(1+random.IntN(100), faults[random.IntN(len(faults))])
-							worker := w.through(view)
-							worker.staged = random.IntN(3) == 0
-							turns.start(view, func() { worker.load() })
-							turns.take(random.IntN(70))
+							view := storetest.NewFaulty(w.Store).Inject(1+random.IntN(100), Faults[random.IntN(len(Faults))])
+							worker := w.Through(view)
+							worker.Staged = random.IntN(3) == 0
+							turns.Start(view, func() { worker.Load() })
+							turns.Take(random.IntN(70))
 						}
 					}
-					turns.take(-1)
+					turns.Take(-1)
 				})
-				w.must(w.run().err)
-				if end := w.state(); len(end.Staging) > 0 || !follows(policy, series, end.ids()) {
-					t.Fatalf("seed %d: after deliveries %v, silver holds %v and staging %q", seed, series, end.ids(), end.Staging)
+				w.Must(w.Run().Err)
+				if end := w.State(); len(end.Staging) > 0 || !follows(policy, series, end.IDs()) {
+					t.Fatalf("seed %d: after deliveries %v, silver holds %v and staging %q", seed, series, end.IDs(), end.Staging)
 				}
-				if left := w.keys("bronze/"); len(left) > 0 && w.models[0].Source.AfterLoad != "keep" {
+				if left := w.Keys("bronze/"); len(left) > 0 && w.Models[0].Source.AfterLoad != "keep" {
 					t.Fatalf("seed %d: the inbox holds %q", seed, left)
 				}
 			}

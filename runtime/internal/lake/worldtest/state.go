@@ -1,4 +1,4 @@
-package lake_test
+package worldtest
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"path"
 	"regexp"
 	"slices"
@@ -30,28 +31,28 @@ type state struct {
 
 var runID = regexp.MustCompile(`[0-9a-f]{20}`)
 
-func (w *world) keys(dir string) []string {
-	w.t.Helper()
+func (w *World) Keys(dir string) []string {
+	w.T.Helper()
 	var keys []string
-	for object, err := range w.store.List(context.Background(), dir) {
-		w.must(err)
+	for object, err := range w.Store.List(context.Background(), dir) {
+		w.Must(err)
 		keys = append(keys, object.Key)
 	}
 	return keys
 }
 
-func (w *world) get(key string) []byte {
-	w.t.Helper()
-	data, err := w.store.Get(context.Background(), key)
-	w.must(err)
+func (w *World) Get(key string) []byte {
+	w.T.Helper()
+	data, err := w.Store.Get(context.Background(), key)
+	w.Must(err)
 	return data
 }
 
-type silverRow struct {
+type SilverRow struct {
 	ID int64 `parquet:"id"`
 }
 
-type errorRow struct {
+type ErrorRow struct {
 	Row int64  `parquet:"row"`
 	Raw string `parquet:"raw"`
 }
@@ -59,26 +60,26 @@ type errorRow struct {
 // decoded remembers files by their bytes, since the same few are read thousands of times.
 var decoded sync.Map
 
-func readRows[Row any](w *world, key string) []Row {
-	w.t.Helper()
-	data := w.get(key)
+func ReadRows[Row any](w *World, key string) []Row {
+	w.T.Helper()
+	data := w.Get(key)
 	hash := xxh3.Hash128(data)
 	if rows, ok := decoded.Load(hash); ok {
 		return rows.([]Row)
 	}
 	rows, err := parquet.Read[Row](bytes.NewReader(data), int64(len(data)))
 	if err != nil {
-		w.t.Fatalf("%s: %v", key, err)
+		w.T.Fatalf("%s: %v", key, err)
 	}
 	decoded.Store(hash, rows)
 	return rows
 }
 
-func (w *world) state() state {
-	w.t.Helper()
+func (w *World) State() state {
+	w.T.Helper()
 	s := state{Silver: map[string][]int64{}}
 	runs := map[string]string{} // the run whose files a partition has, or "" for several
-	keys := w.keys("")
+	keys := w.Keys("")
 	removed := w.removedFromDelta(keys)
 	for _, key := range keys {
 		anonymous := runID.ReplaceAllString(key, "RUN")
@@ -88,7 +89,7 @@ func (w *world) state() state {
 			s.Staging = append(s.Staging, key)
 		case top == "silver":
 			dir, id := path.Dir(key), runID.FindString(key)
-			for _, row := range readRows[silverRow](w, key) {
+			for _, row := range ReadRows[SilverRow](w, key) {
 				s.Silver[dir] = append(s.Silver[dir], row.ID)
 			}
 			if other, ok := runs[dir]; ok && other != id {
@@ -96,19 +97,19 @@ func (w *world) state() state {
 			}
 			runs[dir] = id
 		case strings.Contains(anonymous, "/RUN/errors/"):
-			for _, row := range readRows[errorRow](w, key) {
+			for _, row := range ReadRows[ErrorRow](w, key) {
 				s.Errors = append(s.Errors, fmt.Sprintf("%d: %s", row.Row, row.Raw))
 			}
 		case strings.HasSuffix(anonymous, "/RUN/metadata.json"):
 			var m catalog.Manifest
-			w.must(json.Unmarshal(w.get(key), &m))
+			w.Must(json.Unmarshal(w.Get(key), &m))
 			n := m.Metrics
 			s.Manifests = append(s.Manifests, fmt.Sprint(m.InputRawFile, " ", m.Status, " ", n.Read, n.Loaded, n.Rejected, n.Rules))
 			for _, file := range m.ErrorFiles {
-				w.get(file)
+				w.Get(file)
 			}
 		default:
-			s.Sources = append(s.Sources, fmt.Sprintf("%s %x", anonymous, xxh3.Hash(w.get(key))))
+			s.Sources = append(s.Sources, fmt.Sprintf("%s %x", anonymous, xxh3.Hash(w.Get(key))))
 		}
 	}
 	for dir, id := range runs {
@@ -122,14 +123,14 @@ func (w *world) state() state {
 	return s
 }
 
-func (s state) equal(other state) bool {
+func (s state) Equal(other state) bool {
 	return maps.EqualFunc(s.Silver, other.Silver, slices.Equal) && slices.Equal(s.Errors, other.Errors) &&
 		slices.Equal(s.Sources, other.Sources) && slices.Equal(s.Manifests, other.Manifests) &&
 		slices.Equal(s.Staging, other.Staging)
 }
 
-// ids lists every id in silver, in order.
-func (s state) ids() []int64 {
+// IDs lists every id in silver, in order.
+func (s state) IDs() []int64 {
 	var ids []int64
 	for _, partition := range s.Silver {
 		ids = append(ids, partition...)
@@ -147,22 +148,68 @@ func (s state) places() []string {
 	return places
 }
 
-// expectSilver checks the ids in silver, and that nothing is left in staging.
-func (w *world) expectSilver(ids ...int64) state {
-	w.t.Helper()
-	s := w.state()
-	if got := s.ids(); !slices.Equal(ids, got) {
-		w.t.Fatalf("silver (-want +got):\n%s", cmp.Diff(ids, got))
+// ExpectSilver checks the ids in silver, and that nothing is left in staging.
+func (w *World) ExpectSilver(ids ...int64) state {
+	w.T.Helper()
+	s := w.State()
+	if got := s.IDs(); !slices.Equal(ids, got) {
+		w.T.Fatalf("silver (-want +got):\n%s", cmp.Diff(ids, got))
 	}
 	if len(s.Staging) > 0 {
-		w.t.Fatalf("staging still holds %q", s.Staging)
+		w.T.Fatalf("staging still holds %q", s.Staging)
 	}
 	return s
 }
 
-func (w *world) expectPlaces(places ...string) {
-	w.t.Helper()
-	if diff := cmp.Diff(places, w.state().places()); diff != "" {
-		w.t.Fatalf("source files (-want +got):\n%s", diff)
+func (w *World) ExpectPlaces(places ...string) {
+	w.T.Helper()
+	if diff := cmp.Diff(places, w.State().places()); diff != "" {
+		w.T.Fatalf("source files (-want +got):\n%s", diff)
+	}
+}
+
+// removedFromDelta returns the test for a key in a Delta table's folder that the table does not have. It replays each
+// log from the start, without Cupel's reader, and fails the test if a run has two commits or a file is missing.
+func (w *World) removedFromDelta(keys []string) func(key string) bool {
+	w.T.Helper()
+	tables, live, committed := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, key := range keys {
+		dir, name, inLog := strings.Cut(key, "_delta_log/")
+		if !inLog || !strings.HasSuffix(name, ".json") {
+			continue
+		}
+		tables[dir] = true
+		for line := range bytes.Lines(w.Get(key)) {
+			var action struct {
+				Add, Remove *struct{ Path string }
+				Txn         *struct{ AppID string }
+			}
+			w.Must(json.Unmarshal(line, &action))
+			for isAdd, file := range map[bool]*struct{ Path string }{true: action.Add, false: action.Remove} {
+				if file == nil {
+					continue
+				}
+				path, _ := url.PathUnescape(file.Path)
+				if live[dir+path] == isAdd {
+					w.T.Fatalf("%s adds %s again, or removes what is not there", key, path)
+				}
+				live[dir+path] = isAdd
+			}
+			if action.Txn != nil && runID.MatchString(action.Txn.AppID) {
+				if committed[dir+action.Txn.AppID] {
+					w.T.Fatalf("%s commits %s again", key, action.Txn.AppID)
+				}
+				committed[dir+action.Txn.AppID] = true
+			}
+		}
+	}
+	for key, isLive := range live {
+		if isLive {
+			w.Get(key)
+		}
+	}
+	return func(key string) bool {
+		parts := strings.SplitAfterN(key, "/", 3)
+		return len(parts) == 3 && tables[parts[0]+parts[1]] && !live[key]
 	}
 }

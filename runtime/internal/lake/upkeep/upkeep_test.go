@@ -1,0 +1,73 @@
+package upkeep_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/upkeep"
+	. "github.com/cupel-data/cupel/runtime/internal/lake/worldtest"
+	"github.com/cupel-data/cupel/runtime/internal/store/disk"
+)
+
+func TestVacuumKeepsToTheRetention(t *testing.T) {
+	const day = 24 * time.Hour
+	w := NewDeltaWorld(t, "overwrite")
+	var err error
+	w.Store, err = disk.Open(t.TempDir())
+	w.Must(err)
+	after := func(d time.Duration) { w.Config.Now = func() time.Time { return time.Now().Add(d) } }
+	vacuum := func(retain *time.Duration) (data, log int) {
+		w.Must(w.Command(func(ctx context.Context, l *lake.Lake) error {
+			deleted, err := upkeep.Vacuum(ctx, l, "orders", upkeep.Retention{For: retain}, false)
+			for _, object := range deleted {
+				if data++; strings.Contains(object.Key, "_delta_log/") {
+					data, log = data-1, log+1
+				}
+			}
+			return err
+		}).Err)
+		return data, log
+	}
+	w.Deliver(InboxFile, Orders(2))
+	after(10 * day)
+	w.Deliver(InboxFile, Orders(4))
+	after(16 * day)
+	if data, log := vacuum(nil); data+log != 0 {
+		t.Errorf("six days after its removal, deleted %d and %d files", data, log)
+	}
+	after(18 * day)
+	w.Deliver(InboxFile, Orders(6)) // whose checkpoint has forgotten the first removal
+	if data, log := vacuum(new(9 * day)); data+log != 0 {
+		t.Errorf("with a longer retention, deleted %d and %d files", data, log)
+	}
+	if data, log := vacuum(nil); data != 1 || log != 0 {
+		t.Errorf("eight days after a removal, deleted %d and %d files", data, log)
+	}
+	w.ExpectSilver(6)
+	after(31 * day)
+	if data, log := vacuum(nil); data != 1 || log != 3 {
+		t.Errorf("after a month, deleted %d and %d files; want a data file, two commits and a checkpoint", data, log)
+	}
+	if m := w.Expect(w.Run(w.PutOutside("orders/a.csv", Orders(8))), "loaded").Manifest(); len(m.RemovedFiles) != 1 {
+		t.Errorf("an overwrite removed %q", m.RemovedFiles)
+	}
+}
+
+var upkeepScenarios = []Scenario{
+	{
+		Name:    "Delta optimize and vacuum meet an unload and a vacuum",
+		Prepare: func(w *World) { TwoDeliveries(w); w.Deliver("bronze/orders/c.csv", Orders(8)) },
+		Operate: func(w *World) Outcome { return w.Optimize().Then(w.Vacuum()) },
+		Silver:  []int64{2, 4, 6, 8}, Unstaged: true,
+		Change: func(w *World) { w.Must(UnloadFirst(w).Then(w.Vacuum()).Err) },
+	},
+	{
+		Name: "Delta optimize meets a vacuum", Prepare: TwoDeliveries, Operate: (*World).Optimize,
+		Silver: []int64{2, 4, 6}, Unstaged: true, Change: func(w *World) { w.Must(w.Vacuum().Err) },
+	},
+}
+
+func TestUpkeepSurvivesEveryFaultAndRace(t *testing.T) { Disturb(t, upkeepScenarios) }

@@ -1,0 +1,105 @@
+package worldtest
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/cupel-data/cupel/internal/laketest/generated"
+	"github.com/cupel-data/cupel/runtime/impl"
+)
+
+// Model returns a copy of a generated model, for a test to change.
+func Model(name string) *impl.Model {
+	m, ok := generated.Registry().Lookup(name)
+	if !ok {
+		panic("no model " + name)
+	}
+	changed := *m
+	return &changed
+}
+
+// Mended is a later version of orders, which accepts every amount.
+func Mended() *impl.Model {
+	m := Model("refunds")
+	m.Name, m.Match = "orders", Model("orders").Match
+	return m
+}
+
+// Orders is a file of that model. An id that ends in 3 has a negative amount, and so is rejected; 666 fails the file.
+func Orders(ids ...int) string {
+	text := []byte("id,region,amount\n")
+	for _, id := range ids {
+		amount := id
+		if id%10 == 3 {
+			amount = -id
+		}
+		text = fmt.Appendf(text, "%d,%s,%d\n", id, []string{"even", "odd"}[id%2], amount)
+	}
+	return string(text)
+}
+
+const InboxFile = "bronze/orders/a.csv"
+
+func WithPolicy(w *World, onRedelivery string) { w.Models[0].Source.OnRedelivery = onRedelivery }
+
+func WithUnique(w *World, onFail impl.Action) {
+	m := w.Models[0]
+	m.Checks = slices.Clone(m.Checks)
+	m.Checks[slices.IndexFunc(m.Checks, func(c impl.Check) bool { return c.Kind == impl.Unique })].OnFail = onFail
+}
+
+func DeliverFirst(w *World) { w.Put(InboxFile, Orders(1, 2, 3, 4)) }
+
+func AsDelta(m *impl.Model, mode string) *impl.Model {
+	m.Silver.Format, m.Silver.Mode = "delta", mode
+	return m
+}
+
+func NewDeltaWorld(t *testing.T, mode string) *World {
+	w := NewWorld(t)
+	Forgetful(AsDelta(w.Models[0], mode))
+	return w
+}
+
+// Unpartition is a change that the lake refuses until the table is reloaded.
+func Unpartition(m *impl.Model) {
+	m.Silver.PartitionBy = nil
+	m.Fingerprint += "+flat"
+}
+
+// Correct replaces the first model, and keeps what a test has made of its source keys.
+func (w *World) Correct(m *impl.Model) {
+	m.Name, m.Match, m.Source, m.Silver.Table = w.Models[0].Name, w.Models[0].Match, w.Models[0].Source, w.Models[0].Silver.Table
+	w.Models[0] = m
+}
+
+const InThousands = "7,odd,\"1,000\"\n"
+
+// DeliverFlawed loads 1, 2 and 4, and rejects 3 and 13 for their signs and 7 for its comma.
+func (w *World) DeliverFlawed() string {
+	w.Models[0].Source.Decimal, w.Models[0].Source.Thousands = ".", "none"
+	return w.Deliver(InboxFile, Orders(1, 3, 2, 4, 13)+InThousands)
+}
+
+func TidyUp(w *World) { w.Must(w.Optimize().Then(w.Vacuum()).Err) }
+
+func TwoDeliveries(w *World) {
+	AsDelta(w.Models[0], "")
+	w.Subject = w.Deliver(InboxFile, Orders(2, 4))
+	w.Deliver("bronze/orders/b.csv", Orders(6))
+}
+
+func UnloadFirst(w *World) Outcome { return w.Unload(w.Subject) }
+
+func ReplayFirst(w *World) Outcome { return w.Replay(w.Subject) }
+
+func ReadyToMend(w *World) {
+	w.Subject = w.DeliverFlawed()
+	w.Correct(Mended())
+}
+
+// Forgetful gives a table a checkpoint after each commit, so that a run's txn is forgotten as soon as may be.
+func Forgetful(m *impl.Model) {
+	m.Silver.Properties = map[string]string{"delta.checkpointInterval": "1"}
+}
