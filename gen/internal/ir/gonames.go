@@ -33,12 +33,16 @@ func (r *resolver) goName(name string, declared spec.Text) string {
 	return GoName(name)
 }
 
-// GoName makes a Go identifier of any text: ais_dma is AisDma, "ship id" is ShipID, and 2nd is X2nd.
+// GoName makes a Go identifier of any text: ais_dma is AisDma, "ship id" is ShipID, urls is URLs, and 2nd
+// is X2nd.
 func GoName(text string) string {
 	var name strings.Builder
 	for _, word := range words(text) {
 		if upper := strings.ToUpper(word); initialisms[upper] {
 			name.WriteString(upper)
+			continue
+		} else if singular := strings.TrimSuffix(upper, "S"); initialisms[singular] {
+			name.WriteString(singular + "s")
 			continue
 		}
 		letters := []rune(word)
