@@ -57,6 +57,9 @@ func (l *Lake) salvage(ctx context.Context, r *run, cause error) Result {
 	if result, decided := l.finishIfDecided(ctx, r.RunName); decided && result.Err == nil {
 		return result
 	}
+	if errors.Is(cause, catalog.ErrNewer) { // the program that wrote it can go on with the run
+		return Result{Err: cause}
+	}
 	hopeless := errors.Is(cause, errStagingLost) || mistake.Is(cause)
 	if !hopeless && !errors.Is(cause, errWithdrawn) {
 		found, err := l.presenceOf(ctx, r.Source)

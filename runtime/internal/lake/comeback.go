@@ -2,6 +2,7 @@ package lake
 
 import (
 	"context"
+	"errors"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/lake/history"
@@ -58,4 +59,31 @@ func (l *Lake) stillAppended(ctx context.Context, f File, s standing) (c *catalo
 		return nil, err
 	}
 	return c, nil
+}
+
+// ErrUnloaded is the Left of a file that was in the inbox when its rows were taken out.
+var ErrUnloaded = errors.New("it was unloaded; delete it or, to load it again, name it to `process run`")
+
+// withheld reports whether a file has only stayed in the inbox since it was unloaded, and so is no new delivery. In a
+// lake that has been copied every file has a new version, and only its bytes can tell.
+func (l *Lake) withheld(ctx context.Context, s standing, d catalog.Source) (bool, error) {
+	if !d.Named && s.closed != nil && s.closed.ID == s.head.Withheld {
+		return true, nil
+	} else if d.Named || s.head.Witness == "" {
+		return false, nil
+	}
+	unloaded := catalog.RunName{Model: s.history.Model, ID: s.head.Withheld}
+	verdict, err := l.Store.Stat(ctx, unloaded.VerdictKey())
+	if err != nil || verdict.Version == s.head.Witness {
+		return false, err
+	}
+	c, err := catalog.MustRead[catalog.Closure](ctx, l.Store, unloaded.ClosedKey())
+	if err != nil {
+		return false, err
+	}
+	digest, err := l.DigestOf(ctx, d)
+	if store.IsGone(err) { // which the steps will find
+		return false, nil
+	}
+	return digest == c.Digest, err
 }

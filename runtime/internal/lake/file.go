@@ -42,9 +42,12 @@ func (l *Lake) deliverFile(ctx context.Context, f File, staged bool, recovered R
 			case !now.SameVersion(d):
 				d = now
 				continue
-			case s.withheld(d):
-				return Result{Left: ErrUnloaded}
 			}
+		}
+		if withheld, err := l.withheld(ctx, s, d); err != nil {
+			return Result{Err: err}
+		} else if withheld {
+			return Result{Left: ErrUnloaded}
 		}
 		if result, ok := l.answerClosed(ctx, File{model, d}, s, recovered); ok {
 			return result
@@ -113,10 +116,13 @@ type Prospect struct {
 	Withheld bool
 }
 
-// Foresee finds a file's prospect without reading the file. It writes nothing.
+// Foresee finds a file's prospect. It writes nothing.
 func (l *Lake) Foresee(ctx context.Context, f File) (Prospect, error) {
 	s, err := l.stand(ctx, f.Model, f.Source)
-	p := Prospect{Run: s.next, Withheld: s.withheld(f.Source)}
+	p := Prospect{Run: s.next}
+	if err == nil {
+		p.Withheld, err = l.withheld(ctx, s, f.Source)
+	}
 	if c := s.closed; s.settled(f.Model, f.Source) {
 		p.Settled, p.Stays = c, routeOf(c.RunName, f.Source, c.Status, f.Model.Source.AfterLoad).stays()
 	}

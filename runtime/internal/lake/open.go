@@ -2,7 +2,6 @@ package lake
 
 import (
 	"context"
-	"errors"
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
@@ -77,12 +76,4 @@ func (l *Lake) open(ctx context.Context, model *impl.Model, d catalog.Source, s 
 	// The worker that opened the run may have found the same file by another way.
 	r.Source.Named, r.Source.Location, r.Source.Host = d.Named, d.Location, d.Host
 	return r, nil
-}
-
-// ErrUnloaded is the Left of a file that was in the inbox when its rows were taken out.
-var ErrUnloaded = errors.New("it was unloaded; delete it or, to load it again, touch it or name it to `process run`")
-
-// withheld reports whether a file has only stayed in the inbox since it was unloaded, and so is no new delivery.
-func (s standing) withheld(d catalog.Source) bool {
-	return !d.Named && s.closed != nil && s.closed.ID == s.head.Withheld
 }

@@ -24,6 +24,9 @@ type Receipt struct {
 	Pass     int    `json:"pass,omitempty"`
 	// Withheld is the run that last answered for a file which stayed in the inbox when it was unloaded.
 	Withheld string `json:"withheld,omitempty"`
+	// Witness is the version that that run's verdict had then. A verdict is never written again, so another version
+	// shows that the lake has been copied. It is kept until the path's next delivery.
+	Witness string `json:"withheld_witness,omitempty"`
 }
 
 // Delivered is the Operation of a file's arrival.

@@ -13,6 +13,9 @@ import (
 // formatVersion is in every record. It rises when a program that does not know a change would misread the lake.
 const formatVersion = 1
 
+// ErrNewer is in the mistake of reading a record of a later format.
+var ErrNewer = errors.New("was written by a newer Cupel")
+
 // Versioned begins every record.
 type Versioned struct {
 	FormatVersion int `json:"format_version"`
@@ -37,7 +40,7 @@ func Read[R record](ctx context.Context, s store.Store, key string) (*R, error) 
 	var r R
 	err = json.Unmarshal(data, &r)
 	if r.version() > formatVersion {
-		return nil, mistake.Errorf("%s was written by a newer Cupel (format %d); upgrade this program", s.URL(key), r.version())
+		return nil, mistake.Errorf("%s %w (format %d); upgrade this program", s.URL(key), ErrNewer, r.version())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is damaged: %w", s.URL(key), err)

@@ -25,10 +25,11 @@ type closedRun struct {
 // FindRun resolves a command's RUN, which is any unique prefix of a finished run's id, or "last" for the run that
 // finished last. It looks only at the selected models, writes nothing, and returns a mistake if there is no such run.
 func FindRun(ctx context.Context, l *lake.Lake, text string) (*catalog.Manifest, error) {
-	prefix, wantsLast := strings.ToLower(text), text == "last"
-	if wantsLast {
-		prefix = ""
-	} else if prefix == "" || strings.Trim(prefix, "0123456789abcdef") != "" {
+	if text == "last" {
+		return lastRun(ctx, l)
+	}
+	prefix := strings.ToLower(text)
+	if prefix == "" || strings.Trim(prefix, "0123456789abcdef") != "" {
 		return nil, mistake.Errorf("%q is not a run; give the start of a run's id, or `last`", text)
 	}
 	runs, err := closedRuns(ctx, l, prefix)
@@ -36,37 +37,31 @@ func FindRun(ctx context.Context, l *lake.Lake, text string) (*catalog.Manifest,
 		return nil, err
 	}
 	const mostShown = 5
-	var found []*catalog.Manifest
-	var newest time.Time
-	for _, r := range runs {
-		// A store's clock may count whole seconds, so the manifests settle which of the newest came last.
-		if wantsLast && newest.Sub(r.closed) > time.Second || !wantsLast && len(found) == mostShown {
-			break
-		}
-		m, err := manifestOf(ctx, l, r.RunName)
-		if err != nil {
+	var found *catalog.Manifest
+	var ids []string
+	for i := 0; i < len(runs) && len(ids) < mostShown; i++ {
+		if m, err := manifestOf(ctx, l, runs[i].RunName); err != nil {
 			return nil, err
-		}
-		if m != nil {
-			if found = append(found, m); len(found) == 1 {
-				newest = r.closed
-			}
+		} else if m != nil {
+			found, ids = m, append(ids, m.RunID)
 		}
 	}
-	switch {
-	case len(found) == 0 && wantsLast:
-		return nil, mistake.Errorf("no run has finished in %s", l.URL(""))
-	case len(found) == 0:
+	if found == nil {
 		return nil, mistake.Errorf("no finished run's id starts with %s; `process status` lists the recent ones", prefix)
-	case len(found) > 1 && !wantsLast:
-		var ids []string
-		for _, m := range found {
-			ids = append(ids, m.RunID)
-		}
-		slices.Sort(ids)
+	} else if slices.Sort(ids); len(ids) > 1 {
 		return nil, mistake.Errorf("several runs' ids start with %s, such as %s; give more of one", prefix, strings.Join(ids, ", "))
 	}
-	return slices.MaxFunc(found, func(a, b *catalog.Manifest) int { return a.EndTimestamp.Compare(b.EndTimestamp) }), nil
+	return found, nil
+}
+
+func lastRun(ctx context.Context, l *lake.Lake) (*catalog.Manifest, error) {
+	found, _, err := Finished(ctx, l, time.Time{}, 1)
+	if err != nil {
+		return nil, err
+	} else if len(found) == 0 {
+		return nil, mistake.Errorf("no run has finished in %s", l.URL(""))
+	}
+	return found[0], nil
 }
 
 // closedRuns lists the closed runs whose ids have a prefix, newest first.
@@ -113,11 +108,13 @@ func manifestOf(ctx context.Context, l *lake.Lake, name catalog.RunName) (*catal
 func Finished(ctx context.Context, l *lake.Lake, since time.Time, most int) (manifests []*catalog.Manifest, more bool, err error) {
 	runs, err := closedRuns(ctx, l, "")
 	runs = slices.DeleteFunc(runs, func(r closedRun) bool { return r.closed.Add(time.Second).Before(since) })
-	for err == nil && len(runs) > 0 && len(manifests) < most {
-		// A store's clock may count whole seconds, so the manifests settle the order within the last of them.
+	var edge time.Time // that of the last marker that was needed to make up the number
+	for err == nil && len(runs) > 0 {
 		n := min(most-len(manifests), len(runs))
-		for edge := runs[n-1].closed; n < len(runs) && runs[n].closed.Equal(edge); {
-			n++
+		if n > 0 {
+			edge = runs[n-1].closed
+		} else if n = rivals(runs, edge, manifests[most-1].EndTimestamp); n == 0 {
+			break
 		}
 		batch := make([]*catalog.Manifest, n)
 		err = l.Store.FanOut(ctx, n, func(ctx context.Context, i int) (err error) {
@@ -126,9 +123,19 @@ func Finished(ctx context.Context, l *lake.Lake, since time.Time, most int) (man
 		})
 		batch = slices.DeleteFunc(batch, func(m *catalog.Manifest) bool { return m == nil || m.EndTimestamp.Before(since) })
 		manifests, runs = append(manifests, batch...), runs[n:]
+		newestFirst(manifests)
 	}
-	newestFirst(manifests)
 	return manifests[:min(most, len(manifests))], len(runs) > 0 || len(manifests) > most, err
+}
+
+// rivals counts the runs, of those whose markers are no later than edge, that may yet have ended after a time. A marker
+// is later than its run's end, and in a lake that has been copied by any amount. A store's clock may count whole
+// seconds, or be behind.
+func rivals(runs []closedRun, edge, end time.Time) (n int) {
+	for n < len(runs) && (edge.Sub(runs[n].closed) <= time.Second || end.Sub(runs[n].closed) <= time.Second) {
+		n++
+	}
+	return n
 }
 
 func newestFirst(manifests []*catalog.Manifest) {

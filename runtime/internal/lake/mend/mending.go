@@ -26,8 +26,8 @@ type mending struct {
 	pass int
 	// rebuilds is that pass's Rebuilds.
 	rebuilds bool
-	// withheld is an unload's value for the receipt's Withheld.
-	withheld string
+	// withheld and witness are an unload's values for the receipt.
+	withheld, witness string
 }
 
 func newMending(ctx context.Context, l *lake.Lake, operation string, g *history.Ledger, h *history.Holding) (*mending, error) {
@@ -92,7 +92,7 @@ func (m *mending) Amend(v *catalog.Verdict) {
 	}
 	c := v.Claim
 	c.Operation, c.Delivery, c.Pass, c.Digest, c.LoadedBy = m.operation, m.first.ID, m.pass, latest.Digest, latest.LoadedBy
-	c.Withheld = cmp.Or(m.withheld, c.Withheld)
+	c.Withheld, c.Witness = cmp.Or(m.withheld, c.Withheld), cmp.Or(m.witness, m.ledger.Head.Witness)
 	if m.operation == catalog.Replay {
 		return
 	}

@@ -29,7 +29,7 @@ func Unload(ctx context.Context, l *lake.Lake, run string, dryRun bool) error {
 		}
 		m, err := newMending(ctx, l, catalog.Unload, g, h)
 		if err == nil {
-			m.withheld, err = lingering(ctx, l, m)
+			err = m.withhold(ctx, l)
 		}
 		if err != nil {
 			return lake.Result{Err: err}
@@ -75,22 +75,29 @@ func (m *mending) namesake() *impl.Model {
 	return &impl.Model{Name: m.first.Model, Silver: impl.Silver{Table: m.first.Manifest.Table}}
 }
 
-// lingering returns the run that answers for the delivery's file, if that is still in the inbox.
-func lingering(ctx context.Context, l *lake.Lake, m *mending) (string, error) {
+// withhold notes the run that answers for the delivery's file, if that is still in the inbox.
+func (m *mending) withhold(ctx context.Context, l *lake.Lake) error {
 	if m.first.Source.Follows != nil || !strings.HasPrefix(m.first.Source.Path, catalog.InboxDir) {
-		return "", nil
+		return nil
 	}
 	d, err := l.Latest(ctx, catalog.Source{Path: m.first.Source.Path})
 	if errors.Is(err, store.ErrNotFound) {
-		return "", nil
+		return nil
 	} else if err != nil {
-		return "", err
+		return err
 	}
-	p, err := l.Foresee(ctx, lake.File{Model: m.namesake(), Source: d})
-	if err != nil || p.Settled == nil || p.Settled.LoadedBy != m.first.ID {
-		return "", err
+	switch p, err := l.Foresee(ctx, lake.File{Model: m.namesake(), Source: d}); {
+	case err != nil:
+		return err
+	case p.Settled != nil && p.Settled.LoadedBy == m.first.ID:
+		verdict, err := l.Store.Stat(ctx, p.Settled.VerdictKey())
+		m.withheld, m.witness = p.Settled.ID, verdict.Version
+		return err
+	case p.Settled == nil && m.first.AfterLoad == "keep" && m.ledger.Head.LoadedBy == m.first.ID:
+		// No run has seen the file since it, or the whole lake, was copied. No version fits, so its bytes will decide.
+		m.withheld, m.witness = m.first.ID, "none"
 	}
-	return p.Settled.ID, nil
+	return nil
 }
 
 // quarantineRemoval returns the change that takes an unloaded delivery out of its quarantine table, or nil.
