@@ -35,11 +35,11 @@ const anyLayer = -1
 // layer numbers the layers from the top. A package may import its own layer and those below.
 func layer(path string) int {
 	switch {
-	case strings.HasSuffix(path, "/generated/jobs"), path == "/internal/jobtest/code": // Go jobs are users' code
+	case strings.HasSuffix(path, "/generated/jobs"), within(path, "/internal") && strings.HasSuffix(path, "/code"): // Go jobs are users' code
 		return 0
 	case isGenerated(path):
 		return 1
-	case strings.HasSuffix(path, "test"): // helpers and models for tests
+	case strings.HasSuffix(path, "test"), within(path, "/internal/compattest"): // helpers and models for tests
 		return anyLayer
 	case within(path, "/runtime/record"):
 		return 6
