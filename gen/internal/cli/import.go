@@ -41,6 +41,12 @@ var quarantineReadings = map[string]string{
 	"good": "Quarantine predicates were read as marking good rows: a row is quarantined unless all are TRUE.",
 }
 
+// importEntry is what --json prints.
+type importEntry struct {
+	*dltmeta.Result
+	QuarantineMarks string `json:"quarantine_marks"`
+}
+
 func defineImport(flags *pflag.FlagSet) func(call) error {
 	var options dltmeta.Options
 	flags.StringVar(&options.Env, "env", "", "read the keys that end in _`ENV`")
@@ -80,10 +86,7 @@ func defineImport(flags *pflag.FlagSet) func(call) error {
 			return err
 		}
 		if *asJSON {
-			err = printJSON(c.stdout, struct {
-				*dltmeta.Result
-				QuarantineMarks string `json:"quarantine_marks"`
-			}{result, *marks})
+			err = printJSON(c.stdout, importEntry{result, *marks})
 		} else {
 			err = printImport(c.stdout, result, *dir, *marks)
 		}

@@ -11,10 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/internal/testenv"
-	"github.com/cupel-data/cupel/runtime/internal/audit"
-	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
-	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
-	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
 
 func readAll(t *testing.T, pattern string) string {
@@ -78,7 +74,7 @@ func TestEveryJSONFieldHasDocs(t *testing.T) {
 			visit(field.Type)
 		}
 	}
-	for _, line := range []any{inspect.Overview{}, stages.Task{}, jobsTask{}, stepEntry{}, modelEntry{}, audit.Report{}, rejected.Group{}} {
+	for _, line := range jsonOutputs {
 		visit(reflect.TypeOf(line))
 	}
 }

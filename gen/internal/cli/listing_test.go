@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/cupel-data/cupel/gen/internal/describe"
+	"github.com/cupel-data/cupel/gen/internal/infer"
+	"github.com/cupel-data/cupel/gen/internal/scaffold"
+	"github.com/cupel-data/cupel/gen/internal/spec"
+	"github.com/cupel-data/cupel/gen/internal/sqlexpr/check"
+	"github.com/cupel-data/cupel/internal/compattest"
+)
+
+func TestListingOfTheCommand(t *testing.T) {
+	lines := compattest.JSONFields(map[string]any{
+		"init": scaffold.Result{}, "infer": infer.Summary{}, "import": importEntry{}, "check": staleFile{}, "describe": describe.Model{},
+	})
+	for _, c := range commands() {
+		flags := c.newFlags()
+		c.define(flags)
+		lines = append(lines, strings.TrimSpace("command "+c.name+" "+c.operands))
+		lines = append(lines, compattest.Flags(c.name, flags)...)
+	}
+	for name, status := range map[string]int{"done": exitDone, "failed": exitFailed, "mistake": exitMistake} {
+		lines = append(lines, fmt.Sprint("exit ", status, " ", name))
+	}
+	compattest.Check(t, "modelgen.txt", append(lines, "default-command "+commands()[0].name))
+}
+
+func TestListingOfSQL(t *testing.T) {
+	var names []string
+	for _, section := range check.Table {
+		for _, entry := range section.Entries {
+			names = append(names, entry.Names...)
+		}
+	}
+	compattest.Check(t, "sql.txt", names)
+}
+
+// schemaNode is as much of JSON Schema as the model language uses.
+type schemaNode struct {
+	Ref        string                `json:"$ref"`
+	Defs       map[string]schemaNode `json:"$defs"`
+	Properties map[string]schemaNode
+	Required   []string
+	Items      *schemaNode
+	AnyOf      []schemaNode
+	Enum       []any
+	Type       string
+	// AdditionalProperties is false, or the node of a map's values.
+	AdditionalProperties json.RawMessage
+}
+
+func TestListingOfModelKeys(t *testing.T) {
+	var root schemaNode
+	text, err := spec.JSONSchema()
+	if err == nil {
+		err = json.Unmarshal(text, &root)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []string
+	var walk func(path string, n schemaNode, outer []string)
+	walk = func(path string, n schemaNode, outer []string) {
+		switch def := strings.TrimPrefix(n.Ref, "#/$defs/"); {
+		case def == "text":
+			lines = append(lines, path+" takes text")
+		case slices.Contains(outer, def):
+			lines = append(lines, path+" takes a "+def)
+		case def != "":
+			walk(path, root.Defs[def], append(outer, def))
+		case n.Items != nil:
+			walk(path+"[]", *n.Items, outer)
+		case n.Type != "" && n.Type != "object":
+			lines = append(lines, path+" takes "+n.Type)
+		}
+		for _, value := range n.Enum {
+			lines = append(lines, fmt.Sprint(path, " = ", value))
+		}
+		for _, choice := range n.AnyOf {
+			walk(path, choice, outer)
+		}
+		for key, value := range n.Properties {
+			walk(strings.TrimPrefix(path+"."+key, "."), value, outer)
+		}
+		for _, key := range n.Required {
+			lines = append(lines, strings.TrimPrefix(path+"."+key, ".")+" is required")
+		}
+		if values := (schemaNode{}); json.Unmarshal(n.AdditionalProperties, &values) == nil {
+			walk(path+".*", values, outer)
+		}
+	}
+	walk("", root, nil)
+	compattest.Check(t, "models.txt", lines)
+}
