@@ -19,6 +19,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/progress"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
@@ -48,7 +49,7 @@ const (
 
 func (in *invocation) check(ctx context.Context, files []string, printRows bool) error {
 	if len(files) == 0 {
-		return usagef("check needs a FILE; see `process check --help`")
+		return mistake.Errorf("check needs a FILE; see `process check --help`")
 	}
 	models, err := in.selection()
 	if err != nil {
@@ -136,7 +137,7 @@ func openForCheck(ctx context.Context, models *registry.Selection, file string) 
 func openStream(models *registry.Selection, file string) (dryrun.Job, io.Closer, error) {
 	model, err := models.ResolveNamed(file)
 	if err != nil {
-		return dryrun.Job{}, nil, usagef("%s: %w", file, err)
+		return dryrun.Job{}, nil, mistake.Errorf("%s: %w", file, err)
 	}
 	stream := os.Stdin
 	if file != "-" {

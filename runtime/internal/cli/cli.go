@@ -64,7 +64,7 @@ type command struct {
 	flags func(in *invocation, flags *pflag.FlagSet) action
 }
 
-// action does a command. An error made by usagef exits with statusUsage, and any other with statusOutage.
+// action does a command. A mistake exits with statusUsage, and any other with statusOutage.
 type action func(ctx context.Context, operands []string) error
 
 // invocation is one run of the program.
@@ -93,10 +93,6 @@ const (
 )
 
 func (in *invocation) raise(status int) { in.status = max(in.status, status) }
-
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // Main runs one command and returns its exit status.
 func Main(models registry.Registry, args []string, stdout, stderr io.Writer) int {
@@ -132,7 +128,7 @@ func (in *invocation) complain(err error) {
 		return
 	}
 	in.notice("%s", err)
-	if errors.As(err, new(usageError)) || mistake.Is(err) || errors.Is(err, store.ErrUnfit) {
+	if mistake.Is(err) || errors.Is(err, store.ErrUnfit) {
 		in.raise(statusUsage)
 	} else {
 		in.raise(statusOutage)
@@ -149,7 +145,7 @@ func (in *invocation) dispatch(ctx context.Context, args []string) error {
 	shared := in.sharedFlags()
 	shared.SetInterspersed(false)
 	if err := shared.Parse(args); err != nil {
-		return usagef("%w%s", err, cmp.Or(cmdline.SuggestFlag(err, shared), "; see `process --help`"))
+		return mistake.Errorf("%w%s", err, cmp.Or(cmdline.SuggestFlag(err, shared), "; see `process --help`"))
 	}
 	args = shared.Args()
 	if len(args) > 0 && args[0] == "help" {
@@ -176,13 +172,13 @@ func (in *invocation) dispatch(ctx context.Context, args []string) error {
 	all.AddFlagSet(shared)
 	switch err := all.Parse(args[1:]); {
 	case err != nil:
-		return usagef("%w%s", err, cmp.Or(cmdline.SuggestFlag(err, all), "; see `process "+c.name+" --help`"))
+		return mistake.Errorf("%w%s", err, cmp.Or(cmdline.SuggestFlag(err, all), "; see `process "+c.name+" --help`"))
 	case in.version:
 		return printVersion(in.stdout)
 	case in.help:
 		return c.printHelp(in.stdout, own, shared)
 	case c.operands == "" && all.NArg() > 0:
-		return usagef("%s takes no arguments, but was given %q; see `process %[1]s --help`", c.name, all.Arg(0))
+		return mistake.Errorf("%s takes no arguments, but was given %q; see `process %[1]s --help`", c.name, all.Arg(0))
 	}
 	if err := readEnvironment(all); err != nil {
 		return err
@@ -199,5 +195,5 @@ func unknownCommand(word string) error {
 	if info, err := os.Stat(word); advice == "" && err == nil && !info.IsDir() {
 		advice = "; to load that file, name it to `process run`"
 	}
-	return usagef("there is no command %q%s", word, cmp.Or(advice, "; see `process --help`"))
+	return mistake.Errorf("there is no command %q%s", word, cmp.Or(advice, "; see `process --help`"))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/internal/cmdline"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -21,7 +22,7 @@ var completionCommand = command{
 		return func(_ context.Context, operands []string) error {
 			script, err := in.program().Completion(operands)
 			if err != nil {
-				return usageError{err}
+				return mistake.Of(err)
 			}
 			_, err = io.WriteString(in.stdout, script)
 			return err

@@ -19,6 +19,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/rejected"
 )
 
@@ -45,9 +46,9 @@ record, is one line. --csv is for spreadsheets: an apostrophe goes before whatev
 		return func(ctx context.Context, operands []string) error {
 			switch {
 			case len(operands) != 1:
-				return usagef("errors takes one RUN: the start of a run's id, or `last`; see `process errors --help`")
+				return mistake.Errorf("errors takes one RUN: the start of a run's id, or `last`; see `process errors --help`")
 			case e.csv && in.json:
-				return usagef("choose one of --csv and --json")
+				return mistake.Errorf("choose one of --csv and --json")
 			}
 			return in.looking(ctx, func(l *lake.Lake, out *bufio.Writer) error { return e.run(ctx, l, operands[0], out) })
 		}
@@ -101,12 +102,12 @@ func (e *errorsView) checkFilter(m *catalog.Manifest) error {
 	}
 	for _, rule := range e.filter.Rules {
 		if !slices.Contains(rules, rule) {
-			return usagef("model %s has no rule %q%s", m.DataSource, rule, nearmiss.DidYouMean(rule, rules))
+			return mistake.Errorf("model %s has no rule %q%s", m.DataSource, rule, nearmiss.DidYouMean(rule, rules))
 		}
 	}
 	for _, field := range e.filter.Fields {
 		if top, _, _ := strings.Cut(field, "."); !slices.Contains(fields, top) && !slices.Contains(fields, field) {
-			return usagef("model %s has no field %q%s", m.DataSource, top, nearmiss.DidYouMean(top, fields))
+			return mistake.Errorf("model %s has no field %q%s", m.DataSource, top, nearmiss.DidYouMean(top, fields))
 		}
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 // options holds the flags that every command has, and those that several have.
@@ -83,7 +84,7 @@ func readEnvironment(flags *pflag.FlagSet) error {
 			continue
 		}
 		if err := flag.Value.Set(text); err != nil {
-			return usagef("%s is %q: %w", e.variable, text, err)
+			return mistake.Errorf("%s is %q: %w", e.variable, text, err)
 		}
 	}
 	return nil

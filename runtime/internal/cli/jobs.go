@@ -14,6 +14,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/jobs"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -65,7 +66,7 @@ func (in *invocation) chooseJobs(names []string) ([]*impl.Model, error) {
 	all := slices.DeleteFunc(jobs.Order(registry.Models(in.models)), func(m *impl.Model) bool { return selection.Excludes(m.Name) })
 	for _, name := range names {
 		if !slices.ContainsFunc(all, func(m *impl.Model) bool { return m.Name == name }) {
-			return nil, usagef("there is no job %q; the jobs are: %s", name, cmp.Or(strings.Join(namesOf(all), ", "), "(none)"))
+			return nil, mistake.Errorf("there is no job %q; the jobs are: %s", name, cmp.Or(strings.Join(namesOf(all), ", "), "(none)"))
 		}
 	}
 	return slices.DeleteFunc(all, func(m *impl.Model) bool { return len(names) > 0 && !slices.Contains(names, m.Name) }), nil
@@ -175,9 +176,8 @@ func (in *invocation) drawModels() error {
 		return err
 	}
 	if in.json {
-		return usagef("--graph prints Mermaid, and so does not go with --json")
+		return mistake.Errorf("--graph prints Mermaid, and so does not go with --json")
 	}
-	models := slices.DeleteFunc(registry.Models(in.models), func(m *impl.Model) bool { return selection.Excludes(m.Name) })
-	_, err = fmt.Fprint(in.stdout, jobs.Mermaid(models, inputOf))
+	_, err = fmt.Fprint(in.stdout, jobs.Mermaid(selection.Selected(), inputOf))
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/display"
 	"github.com/cupel-data/cupel/runtime/internal/lifecycle"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/store"
 	"github.com/cupel-data/cupel/runtime/internal/store/disk"
 	"github.com/cupel-data/cupel/runtime/internal/store/locate"
@@ -58,7 +59,7 @@ type expiryEntry struct {
 
 func (r *reporter) lifecycle(ctx context.Context, policy lifecycle.Policy, apply bool) error {
 	if err := policy.Validate(); err != nil {
-		return usageError{err}
+		return mistake.Of(err)
 	}
 	s, err := locate.Lake(ctx, r.lake, false)
 	switch s := s.(type) {
@@ -68,7 +69,7 @@ func (r *reporter) lifecycle(ctx context.Context, policy lifecycle.Policy, apply
 		err = r.localLifecycle(ctx, s, policy, apply)
 	}
 	if errors.Is(err, store.ErrNotFound) || errors.Is(err, locate.ErrInvalid) || errors.Is(err, s3.ErrRefused) {
-		return usageError{err}
+		return mistake.Of(err)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
@@ -51,7 +52,7 @@ func (in *invocation) findRecords(ctx context.Context, l *lake.Lake, run string)
 }
 
 // writeJSON writes a value on one line.
-func writeJSON(out *bufio.Writer, value any) error {
+func writeJSON(out io.Writer, value any) error {
 	line, err := json.Marshal(value)
 	if err == nil {
 		_, err = out.Write(append(showJSON(line), '\n'))

@@ -9,6 +9,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/lake/mend"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -48,10 +49,10 @@ run it again: it goes on where it stopped.`,
 		model, dryRun := flags.String("model", "", "the model `M` to reload"), dryRunFlag(flags)
 		return func(ctx context.Context, _ []string) error {
 			if *model == "" {
-				return usagef("say which model to reload with --model; see `process reload --help`")
+				return mistake.Errorf("say which model to reload with --model; see `process reload --help`")
 			}
 			if _, err := registry.Select(in.models, *model, ""); err != nil {
-				return usageError{err}
+				return mistake.Of(err)
 			}
 			return in.withLake(ctx, nil, func(l *lake.Lake) error { return mend.Reload(ctx, l, *model, *dryRun) })
 		}
@@ -70,7 +71,7 @@ func (in *invocation) mendAction(name string, flags *pflag.FlagSet,
 	flags.StringVar(&in.model, "model", "", "look for RUN only among the runs of model `M`")
 	return func(ctx context.Context, operands []string) error {
 		if len(operands) != 1 {
-			return usagef("%s takes one RUN: the start of a run's id, or `last`; see `process %[1]s --help`", name)
+			return mistake.Errorf("%s takes one RUN: the start of a run's id, or `last`; see `process %[1]s --help`", name)
 		}
 		return in.withLake(ctx, nil, func(l *lake.Lake) error { return do(ctx, l, operands[0], *dryRun) })
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/display"
-	"github.com/cupel-data/cupel/runtime/internal/registry"
 	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
@@ -101,9 +100,8 @@ func (in *invocation) listModels() error {
 	var table display.Table
 	table.Add(in.titles("MODEL", "GROUP", "READS", "TABLE", "FORMAT", "PARTITIONS", "DESCRIPTION")...)
 	var details string
-	for _, model := range registry.Models(in.models) {
+	for _, model := range selection.Selected() {
 		switch e := describeModel(model); {
-		case selection.Excludes(e.Name):
 		case in.json:
 			if err := writeJSON(out, e); err != nil {
 				return err

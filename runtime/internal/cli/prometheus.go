@@ -12,9 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
 	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
-	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 // The metrics of --metrics-file. They tell of one command, and so are all gauges.
@@ -82,11 +83,8 @@ func (g gauges) addRecords(model string, loaded, rejected, dropped, filtered int
 }
 
 // addZeroes gives each selected model its series, so that an alert can tell a quiet night from a missing file.
-func (g gauges) addZeroes(all registry.Registry, selected *registry.Selection) {
-	for _, model := range registry.Models(all) {
-		if selected.Excludes(model.Name) {
-			continue
-		}
+func (g gauges) addZeroes(models []*impl.Model) {
+	for _, model := range models {
 		for _, status := range []catalog.Status{catalog.Loaded, catalog.Duplicate, catalog.Failed} {
 			g.add(runsMetric, 0, "model", model.Name, "status", string(status))
 		}
@@ -145,10 +143,10 @@ func (in *invocation) writeMetrics() error {
 // checkOutput refuses, before any work is done, a path at which no file can be.
 func checkOutput(flag, path string) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return usagef("%s %s is a directory; name a file", flag, path)
+		return mistake.Errorf("%s %s is a directory; name a file", flag, path)
 	}
 	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return usagef("%s %s: there is no directory %s", flag, path, filepath.Dir(path))
+		return mistake.Errorf("%s %s: there is no directory %s", flag, path, filepath.Dir(path))
 	}
 	return nil
 }

@@ -1,163 +1,98 @@
 package cli
 
 import (
+	"bufio"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
+	"math"
+	"time"
+
+	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/internal/english"
-	"github.com/cupel-data/cupel/runtime/internal/checks"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
-	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
-	"github.com/cupel-data/cupel/runtime/internal/metrics"
-	"github.com/cupel-data/cupel/runtime/internal/registry"
+	"github.com/cupel-data/cupel/runtime/internal/lake/inspect"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
+	"github.com/cupel-data/cupel/runtime/internal/report"
+	"github.com/cupel-data/cupel/runtime/internal/terminal"
 )
 
-// fullSummaries is how many files get a whole summary. Later ones get a line each, unless something is wrong.
-const fullSummaries = 10
+var reportCommand = command{
+	name:     "report",
+	operands: "[RUN]",
+	summary:  "write one HTML page on the quality of what was loaded",
+	details: `The page has rows and rejects over time, failures by rule, field profiles and example rows. It needs
+no other file, script or network. It goes to standard output or, if that is a terminal, to report.html.
+With a RUN it tells of that run alone.`,
+	examples: []string{
+		"process report --since 7d --out week.html",
+		"process report last > delivery.html",
+		"process report --model orders --no-values",
+	},
+	flags: func(in *invocation, flags *pflag.FlagSet) action {
+		p := &pageRequest{invocation: in, runs: 1000}
+		in.modelFlags(flags)
+		flags.StringVarP(&p.path, "out", "o", "", "write the page to `FILE`")
+		flags.Var(durationValue{&p.since, 0}, "since", "only runs that ended at most `TIME` ago")
+		flags.Var(countValue{&p.runs, math.MaxInt32}, "limit", "only the last `N` runs")
+		flags.BoolVar(&p.noValues, "no-values", false, "leave out rows, values and messages that could quote them")
+		return p.run
+	},
+}
 
-// reporter turns what became of each file into output and an exit status.
-type reporter struct {
+type pageRequest struct {
 	*invocation
-	out     io.Writer
-	url     func(key string) string
-	results int
-	files   map[catalog.Status]int64
-	rows    metrics.Metrics
-	// fileless is set once a run has read a stream or done a job.
-	fileless bool
-	// told holds the mistakes that have been shown, since one in a model is met by each of its files.
-	told map[string]bool
-	// hides, when set, picks out results that are not to be shown.
-	hides func(lake.Result) bool
+	path     string
+	since    time.Duration
+	runs     int64
+	noValues bool
 }
 
-func (in *invocation) newReporter() *reporter {
-	return &reporter{invocation: in, out: in.stdout, files: map[catalog.Status]int64{}, told: map[string]bool{}}
-}
-
-func (in *invocation) selection() (*registry.Selection, error) {
-	models, err := registry.Select(in.models, in.model, in.group)
-	if err != nil {
-		return nil, usageError{err}
+func (p *pageRequest) run(ctx context.Context, operands []string) error {
+	if p.path == "" && terminal.Is(p.stdout) {
+		p.path = "report.html"
 	}
-	return models, nil
-}
-
-// openLake opens the lake for a command that names the given files, and sends its results to r.
-func (r *reporter) openLake(ctx context.Context, files []string) (*lake.Lake, error) {
-	models, err := r.selection()
-	if err != nil {
-		return nil, err
-	}
-	r.gauges.addZeroes(r.models, models)
-	l, err := intake.OpenLake(ctx, r.lake, files, lake.Config{
-		Models: models, Workers: int(r.workers), BatchSize: int(r.batchSize), ChunkSize: r.chunkSize,
-		MinAge: r.minAge, Shard: r.shard, Report: r.report,
-		Log: r.logger(), LogDelay: r.logDelay, Meter: &r.meter,
-	})
-	if err == nil {
-		r.url = l.URL
-	}
-	return l, err
-}
-
-// withLake runs a command that works on the lake, and reports its results.
-func (in *invocation) withLake(ctx context.Context, files []string, work func(*lake.Lake) error) error {
-	r := in.newReporter()
-	l, err := r.openLake(ctx, files)
-	if err != nil {
-		return err
-	}
-	err = work(l)
-	if r.results == 0 && err == nil && !in.json {
-		r.print("nothing to do\n")
-	}
-	r.total()
-	return err
-}
-
-func (r *reporter) report(result lake.Result) {
-	if r.hides != nil && r.hides(result) {
-		return
-	}
-	r.results++
+	toStdout := p.path == "" || p.path == "-"
 	switch {
-	case result.Manifest != nil:
-		r.finished(result.Manifest)
-	case result.Left != nil:
-		r.notice("%s is not loaded: %s", result.Path, result.Left)
-		if r.failOnWarn && !errors.Is(result.Left, lake.ErrTooYoung) {
-			r.raise(statusFailed)
+	case len(operands) > 1:
+		return mistake.Errorf("report takes at most one RUN; see `process report --help`")
+	case p.json:
+		return mistake.Errorf("report writes only HTML; `process status --json` and `process errors RUN --json` have its figures")
+	case !toStdout:
+		if err := checkOutput("--out", p.path); err != nil {
+			return err
 		}
-	case errors.Is(result.Err, lake.ErrSchema) && r.told[result.Err.Error()]:
-	case result.Err != nil:
-		r.told[result.Err.Error()] = true
-		r.complain(fmt.Errorf("%s: %w", result.Path, result.Err))
-	case !r.json:
-		r.print(fmt.Sprintf("%s: %s\n", show(result.Path), result.Note))
 	}
+	return p.looking(ctx, func(l *lake.Lake, out *bufio.Writer) error {
+		request, err := p.request(ctx, l, operands)
+		if err != nil {
+			return err
+		}
+		page, err := report.Page(ctx, l, request)
+		if err != nil {
+			return err
+		}
+		if toStdout {
+			_, err = out.WriteString(page)
+		} else if err = replaceFile(p.path, []byte(page)); err == nil {
+			fmt.Fprintf(out, "wrote %s (%s, %s)\n", show(p.path), english.Count(len(request.Runs), "run"), byteSize(int64(len(page))))
+		}
+		return err
+	})
 }
 
-func (r *reporter) finished(m *catalog.Manifest) {
-	r.files[m.Status]++
-	r.gauges.addRun(m)
-	if m.Status == catalog.Loaded {
-		r.rows.Loaded += m.Metrics.Loaded
-		r.rows.Rejected += m.Metrics.Rejected
+func (p *pageRequest) request(ctx context.Context, l *lake.Lake, operands []string) (r report.Request, err error) {
+	r = report.Request{Models: p.models, NoValues: p.noValues, Now: time.Now()}
+	if len(operands) == 1 {
+		m, err := p.findRecords(ctx, l, operands[0])
+		r.Runs, r.Alone = []*catalog.Manifest{m}, true
+		return r, err
 	}
-	warnings := m.Warnings
-	if model, ok := r.models.Lookup(m.DataSource); ok {
-		warnings = append(checks.WarnedRules(model, m.Metrics), warnings...)
-		r.fileless = r.fileless || model.Stream != nil || model.Job != nil
+	var since time.Time
+	if p.since > 0 {
+		since = r.Now.Add(-p.since)
 	}
-	switch {
-	case r.json:
-		r.printJSON(m)
-	case r.results > fullSummaries && m.Status != catalog.Failed && len(warnings) == 0:
-		r.print(colourOutcome(r.paint, m, brief(m)))
-	default:
-		r.print(colourOutcome(r.paint, m, summary(m, warnings, r.url)))
-	}
-	switch {
-	case m.Status == catalog.Failed:
-		r.notice("%s failed: %s", m.InputRawFile, m.Error)
-		r.raise(statusFailed)
-	case r.failOnWarn && len(warnings) > 0:
-		r.notice("%s: --fail-on-warn: %s", m.InputRawFile, warnings[0])
-		r.raise(statusFailed)
-	}
-}
-
-func (r *reporter) total() {
-	files := r.files[catalog.Loaded] + r.files[catalog.Duplicate] + r.files[catalog.Failed]
-	if files < 2 || r.json {
-		return
-	}
-	unit := "file"
-	if r.fileless {
-		unit = "run"
-	}
-	r.print(fmt.Sprintf("%s: %s loaded, %s duplicate, %s failed; %s loaded, %s rejected\n", english.Count(files, unit),
-		english.Number(r.files[catalog.Loaded]), english.Number(r.files[catalog.Duplicate]), english.Number(r.files[catalog.Failed]),
-		english.Count(r.rows.Loaded, "row"), english.Number(r.rows.Rejected)))
-}
-
-func (r *reporter) printJSON(value any) {
-	line, err := json.Marshal(value)
-	if err != nil {
-		r.complain(err)
-		return
-	}
-	r.print(string(showJSON(line)) + "\n")
-}
-
-func (r *reporter) print(text string) {
-	if _, err := io.WriteString(r.out, text); err != nil {
-		r.out = io.Discard
-		r.complain(err)
-	}
+	r.Runs, r.More, err = inspect.Finished(ctx, l, since, int(p.runs))
+	return r, err
 }

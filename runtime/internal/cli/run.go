@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
@@ -30,11 +31,11 @@ With --watch it goes on until a signal stops it.`,
 		return func(ctx context.Context, files []string) error {
 			switch {
 			case *watch && len(files) > 0:
-				return usagef("--watch follows bronze/ and streams, and takes no FILE")
+				return mistake.Errorf("--watch follows bronze/ and streams, and takes no FILE")
 			case *watch:
 				return in.watch(ctx, interval)
 			case flags.Changed("interval"):
-				return usagef("--interval needs --watch")
+				return mistake.Errorf("--interval needs --watch")
 			}
 			return in.withLake(ctx, files, func(l *lake.Lake) error { return stream.Run(ctx, l, files) })
 		}

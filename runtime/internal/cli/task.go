@@ -8,6 +8,7 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/internal/lake"
 	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 var taskCommand = command{
@@ -21,17 +22,17 @@ var taskCommand = command{
 		in.sparkFlag(flags)
 		return func(ctx context.Context, operands []string) error {
 			if len(operands) != 1 {
-				return usagef("task takes one line of `process tasks`, quoted as one argument")
+				return mistake.Errorf("task takes one line of `process tasks`, quoted as one argument")
 			}
 			var task struct {
 				stages.Task
 				Jobs []string `json:"jobs"`
 			}
 			if err := json.Unmarshal([]byte(operands[0]), &task); err != nil {
-				return usagef("the task is not a line of `process tasks`: %w", err)
+				return mistake.Errorf("the task is not a line of `process tasks`: %w", err)
 			}
 			if task.Stage == stageJobs && len(task.Jobs) == 0 {
-				return usagef("the task names no jobs; take tasks from `process tasks`")
+				return mistake.Errorf("the task names no jobs; take tasks from `process tasks`")
 			} else if task.Stage == stageJobs {
 				return in.runJobs(ctx, task.Jobs, false, false)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cupel-data/cupel/runtime/internal/lake/stages"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 )
 
 var tasksCommand = command{
@@ -22,7 +23,7 @@ var tasksCommand = command{
 				stage = stages.Bronze
 			}
 			if !slices.Contains(allStages, stage) {
-				return usagef("the stages are %s", strings.Join(allStages, ", "))
+				return mistake.Errorf("the stages are %s", strings.Join(allStages, ", "))
 			}
 			asked = []string{stage}
 			return nil

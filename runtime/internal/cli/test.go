@@ -13,6 +13,7 @@ import (
 	"github.com/cupel-data/cupel/internal/english"
 	"github.com/cupel-data/cupel/runtime/internal/audit"
 	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
 	"github.com/cupel-data/cupel/runtime/internal/registry"
 )
 
@@ -55,8 +56,8 @@ func (in *invocation) chooseTables(names []string) (tables []string, err error) 
 	if err != nil {
 		return nil, err
 	}
-	for _, model := range registry.Models(in.models) {
-		if !selection.Excludes(model.Name) && !slices.Contains(tables, model.Silver.Table) {
+	for _, model := range selection.Selected() {
+		if !slices.Contains(tables, model.Silver.Table) {
 			tables = append(tables, model.Silver.Table)
 		}
 	}
@@ -69,7 +70,7 @@ func (in *invocation) chooseTables(names []string) (tables []string, err error) 
 			name = model.Silver.Table
 		}
 		if !slices.Contains(tables, name) {
-			return nil, usagef("there is no table %q; the tables are: %s", name, strings.Join(tables, ", "))
+			return nil, mistake.Errorf("there is no table %q; the tables are: %s", name, strings.Join(tables, ", "))
 		}
 		if !slices.Contains(named, name) {
 			named = append(named, name)

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/cupel-data/cupel/internal/english"
+	"github.com/cupel-data/cupel/runtime/internal/checks"
+	"github.com/cupel-data/cupel/runtime/internal/lake"
+	"github.com/cupel-data/cupel/runtime/internal/lake/catalog"
+	"github.com/cupel-data/cupel/runtime/internal/lake/intake"
+	"github.com/cupel-data/cupel/runtime/internal/metrics"
+	"github.com/cupel-data/cupel/runtime/internal/mistake"
+	"github.com/cupel-data/cupel/runtime/internal/registry"
+)
+
+// fullSummaries is how many files get a whole summary. Later ones get a line each, unless something is wrong.
+const fullSummaries = 10
+
+// reporter turns what became of each file into output and an exit status.
+type reporter struct {
+	*invocation
+	out     io.Writer
+	url     func(key string) string
+	results int
+	files   map[catalog.Status]int64
+	rows    metrics.Metrics
+	// fileless is set once a run has read a stream or done a job.
+	fileless bool
+	// told holds the mistakes that have been shown, since one in a model is met by each of its files.
+	told map[string]bool
+	// hides, when set, picks out results that are not to be shown.
+	hides func(lake.Result) bool
+}
+
+func (in *invocation) newReporter() *reporter {
+	return &reporter{invocation: in, out: in.stdout, files: map[catalog.Status]int64{}, told: map[string]bool{}}
+}
+
+func (in *invocation) selection() (*registry.Selection, error) {
+	models, err := registry.Select(in.models, in.model, in.group)
+	if err != nil {
+		return nil, mistake.Of(err)
+	}
+	return models, nil
+}
+
+// openLake opens the lake for a command that names the given files, and sends its results to r.
+func (r *reporter) openLake(ctx context.Context, files []string) (*lake.Lake, error) {
+	models, err := r.selection()
+	if err != nil {
+		return nil, err
+	}
+	r.gauges.addZeroes(models.Selected())
+	l, err := intake.OpenLake(ctx, r.lake, files, lake.Config{
+		Models: models, Workers: int(r.workers), BatchSize: int(r.batchSize), ChunkSize: r.chunkSize,
+		MinAge: r.minAge, Shard: r.shard, Report: r.report,
+		Log: r.logger(), LogDelay: r.logDelay, Meter: &r.meter,
+	})
+	if err == nil {
+		r.url = l.URL
+	}
+	return l, err
+}
+
+// withLake runs a command that works on the lake, and reports its results.
+func (in *invocation) withLake(ctx context.Context, files []string, work func(*lake.Lake) error) error {
+	r := in.newReporter()
+	l, err := r.openLake(ctx, files)
+	if err != nil {
+		return err
+	}
+	err = work(l)
+	if r.results == 0 && err == nil && !in.json {
+		r.print("nothing to do\n")
+	}
+	r.total()
+	return err
+}
+
+func (r *reporter) report(result lake.Result) {
+	if r.hides != nil && r.hides(result) {
+		return
+	}
+	r.results++
+	switch {
+	case result.Manifest != nil:
+		r.finished(result.Manifest)
+	case result.Left != nil:
+		r.notice("%s is not loaded: %s", result.Path, result.Left)
+		if r.failOnWarn && !errors.Is(result.Left, lake.ErrTooYoung) {
+			r.raise(statusFailed)
+		}
+	case errors.Is(result.Err, lake.ErrSchema) && r.told[result.Err.Error()]:
+	case result.Err != nil:
+		r.told[result.Err.Error()] = true
+		r.complain(fmt.Errorf("%s: %w", result.Path, result.Err))
+	case !r.json:
+		r.print(fmt.Sprintf("%s: %s\n", show(result.Path), result.Note))
+	}
+}
+
+func (r *reporter) finished(m *catalog.Manifest) {
+	r.files[m.Status]++
+	r.gauges.addRun(m)
+	if m.Status == catalog.Loaded {
+		r.rows.Loaded += m.Metrics.Loaded
+		r.rows.Rejected += m.Metrics.Rejected
+	}
+	warnings := m.Warnings
+	if model, ok := r.models.Lookup(m.DataSource); ok {
+		warnings = append(checks.WarnedRules(model, m.Metrics), warnings...)
+		r.fileless = r.fileless || model.Stream != nil || model.Job != nil
+	}
+	switch {
+	case r.json:
+		r.printJSON(m)
+	case r.results > fullSummaries && m.Status != catalog.Failed && len(warnings) == 0:
+		r.print(colourOutcome(r.paint, m, brief(m)))
+	default:
+		r.print(colourOutcome(r.paint, m, summary(m, warnings, r.url)))
+	}
+	switch {
+	case m.Status == catalog.Failed:
+		r.notice("%s failed: %s", m.InputRawFile, m.Error)
+		r.raise(statusFailed)
+	case r.failOnWarn && len(warnings) > 0:
+		r.notice("%s: --fail-on-warn: %s", m.InputRawFile, warnings[0])
+		r.raise(statusFailed)
+	}
+}
+
+func (r *reporter) total() {
+	files := r.files[catalog.Loaded] + r.files[catalog.Duplicate] + r.files[catalog.Failed]
+	if files < 2 || r.json {
+		return
+	}
+	unit := "file"
+	if r.fileless {
+		unit = "run"
+	}
+	r.print(fmt.Sprintf("%s: %s loaded, %s duplicate, %s failed; %s loaded, %s rejected\n", english.Count(files, unit),
+		english.Number(r.files[catalog.Loaded]), english.Number(r.files[catalog.Duplicate]), english.Number(r.files[catalog.Failed]),
+		english.Count(r.rows.Loaded, "row"), english.Number(r.rows.Rejected)))
+}
+
+func (r *reporter) printJSON(value any) {
+	if err := writeJSON(r.out, value); err != nil {
+		r.out = io.Discard
+		r.complain(err)
+	}
+}
+
+func (r *reporter) print(text string) {
+	if _, err := io.WriteString(r.out, text); err != nil {
+		r.out = io.Discard
+		r.complain(err)
+	}
+}
