@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +28,12 @@ func TestListingOfGoNames(t *testing.T) {
 	for line := range strings.Lines(string(out)) {
 		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
 		exports[path] = file
+		// The go command would reuse a pass after any change, unless the test has looked at the files itself.
+		if short, ours := strings.CutPrefix(path, module); ours {
+			if _, err := os.ReadDir(filepath.Join(testenv.Root(), short)); err != nil {
+				t.Fatal(err)
+			}
+		}
 	}
 	load := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 
