@@ -11,7 +11,6 @@ import (
 
 	"github.com/cupel-data/cupel/runtime/impl"
 	"github.com/cupel-data/cupel/runtime/internal/display"
-	"github.com/cupel-data/cupel/runtime/internal/stream"
 )
 
 var modelsCommand = command{
@@ -83,7 +82,7 @@ func describeModel(m *impl.Model) modelEntry {
 // inputOf says what a model reads.
 func inputOf(m *impl.Model) string {
 	if m.Stream != nil {
-		return stream.Name(m.Stream)
+		return m.Stream.String()
 	}
 	if m.Job != nil {
 		return jobInput(m.Job)

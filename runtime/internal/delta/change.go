@@ -36,7 +36,7 @@ type Change struct {
 
 // Begin starts the change that is to make the next version.
 func (s *Snapshot) Begin(operation string, now time.Time) (*Change, error) {
-	return &Change{Snapshot: s, Operation: operation, Parameters: map[string]string{}, now: now}, s.CheckWritable()
+	return &Change{Snapshot: s, Operation: operation, Parameters: map[string]string{}, now: now}, s.checkWritable()
 }
 
 // Definition is the table as a writer sees it.

@@ -86,7 +86,7 @@ func discard(ctx context.Context, bins []*bin) {
 
 // bins packs files in the order of their arrival, which keeps rows that belong together close.
 func (s *Snapshot) bins(targetBytes int64) ([]*bin, error) {
-	if err := s.CheckWritable(); err != nil {
+	if err := s.checkWritable(); err != nil {
 		return nil, err
 	}
 	holdings, err := s.Holdings()
@@ -122,7 +122,7 @@ func (s *Snapshot) compact(ctx context.Context, bins []*bin, writing Writing) er
 		group.Go(func() error {
 			w, err := b.out.NewWriter(s)
 			if err == nil {
-				b.to, err = w.Rewrite(ctx, b.from, func(Origin) bool { return false })
+				b.to, err = w.rewrite(ctx, b.from, func(Origin) bool { return false })
 			}
 			return err
 		})

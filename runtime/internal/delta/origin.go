@@ -84,9 +84,9 @@ func (s *Snapshot) ReadOrigins(
 	return err
 }
 
-// Rewrite copies the rows of files that share a partition, in order and with their origins, to new files. It leaves out
+// rewrite copies the rows of files that share a partition, in order and with their origins, to new files. It leaves out
 // those that drop chooses.
-func (w *Writer) Rewrite(ctx context.Context, files []File, drop func(Origin) bool) ([]File, error) {
+func (w *Writer) rewrite(ctx context.Context, files []File, drop func(Origin) bool) ([]File, error) {
 	defer w.Abort()
 	partition, err := w.snapshot.Partition(files[0])
 	if err != nil {
@@ -169,7 +169,7 @@ func (c *Change) Drop(ctx context.Context, out *Output, holdings []Holding, drop
 				return err
 			}
 		}
-		rest, err := w.Rewrite(ctx, []File{h.File}, goes)
+		rest, err := w.rewrite(ctx, []File{h.File}, goes)
 		if err != nil {
 			return err
 		}

@@ -55,8 +55,8 @@ func (s *Snapshot) checkReadable() error {
 	return nil
 }
 
-// CheckWritable returns a refusal if the table asks something of its writers that Cupel cannot do.
-func (s *Snapshot) CheckWritable() error {
+// checkWritable returns a refusal if the table asks something of its writers that Cupel cannot do.
+func (s *Snapshot) checkWritable() error {
 	if s.Protocol.MinWriterVersion > listingWriter {
 		return s.table.Refusef("needs writer version %d, which Cupel does not support", s.Protocol.MinWriterVersion)
 	}

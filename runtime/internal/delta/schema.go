@@ -69,7 +69,7 @@ func (s Schema) MarshalJSON() ([]byte, error) {
 		if whole.Fields[i] = c.stored; c.stored != nil {
 			continue
 		}
-		spelled, err := spellType(c.Type)
+		spelled, err := SparkType(c.Type).MarshalJSON()
 		if err == nil {
 			whole.Fields[i], err = json.Marshal(fieldJSON{c.Name, spelled, c.Nullable, map[string]json.RawMessage{}})
 		}
@@ -80,7 +80,12 @@ func (s Schema) MarshalJSON() ([]byte, error) {
 	return json.Marshal(whole)
 }
 
-func spellType(t column.Type) ([]byte, error) {
+// SparkType is a type whose JSON is that of Spark, which Delta uses too.
+type SparkType column.Type
+
+// MarshalJSON implements json.Marshaler.
+func (s SparkType) MarshalJSON() ([]byte, error) {
+	t := column.Type(s)
 	switch t.Kind {
 	case column.Decimal:
 		return json.Marshal(t.String())
@@ -91,7 +96,7 @@ func spellType(t column.Type) ([]byte, error) {
 		}
 		return members.MarshalJSON()
 	case column.List, column.Map:
-		elem, err := spellType(*t.Elem)
+		elem, err := SparkType(*t.Elem).MarshalJSON()
 		if err != nil {
 			return nil, err
 		} else if t.Kind == column.List {

@@ -75,15 +75,15 @@ func (a *attempt) window(field impl.Field, derived *lake.Supply) (replaced []*co
 		if compare(values[i], 0, start, 0) < 0 {
 			continue
 		}
-		var partition []byte
+		var partition []*column.Vector
 		for _, position := range a.positions(a.Job.Silver.PartitionBy) {
 			value, err := a.own.PartitionValue(file, a.Job.Fields[position])
 			if err != nil {
 				return nil, err
 			}
-			partition = hive.AppendSegment(append(partition, '/'), a.Job.Fields[position].Name, value, 0)
+			partition = append(partition, value)
 		}
-		derived.Partitions = append(derived.Partitions, string(partition[1:]))
+		derived.Partitions = append(derived.Partitions, hive.Dir(a.Job.Silver.PartitionBy, partition, 0))
 	}
 	derived.Partitions = slices.Compact(derived.Partitions)
 	derived.Model.Silver.Mode, derived.Model.Silver.ReplaceOtherSources = "replace_partitions", true

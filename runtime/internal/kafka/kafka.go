@@ -57,7 +57,7 @@ type topicSource struct {
 	cursor *cursor
 }
 
-func (s *topicSource) Path() string { return stream.Name(&impl.Stream{Kafka: &s.cluster.Kafka}) }
+func (s *topicSource) Path() string { return (&impl.Stream{Kafka: &s.cluster.Kafka}).String() }
 
 func (s *topicSource) Close() {
 	s.dropCursor()

@@ -80,10 +80,10 @@ func dueInbox(_ context.Context, _ store.Store, objects []store.Object, limit ti
 func dueStaging(ctx context.Context, s store.Store, objects []store.Object, limit time.Time) ([]store.Object, error) {
 	var due []store.Object
 	for len(objects) > 0 {
-		dir, verdict, ok := catalog.RunOfStaged(objects[0].Key)
+		name, _, ok := catalog.SplitRunKey(objects[0].Key)
 		count := 1
 		for ; count < len(objects); count++ {
-			if next, _, _ := catalog.RunOfStaged(objects[count].Key); next != dir {
+			if next, _, _ := catalog.SplitRunKey(objects[count].Key); next != name {
 				break
 			}
 		}
@@ -92,7 +92,7 @@ func dueStaging(ctx context.Context, s store.Store, objects []store.Object, limi
 		if !ok || slices.ContainsFunc(run, func(o store.Object) bool { return !o.ModTime.Before(limit) }) {
 			continue
 		}
-		if _, err := s.Stat(ctx, verdict); errors.Is(err, store.ErrNotFound) {
+		if _, err := s.Stat(ctx, name.VerdictKey()); errors.Is(err, store.ErrNotFound) {
 			due = append(due, run...)
 		} else if err != nil {
 			return nil, err

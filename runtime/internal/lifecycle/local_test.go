@@ -39,8 +39,8 @@ func TestLocalExpiry(t *testing.T) {
 		file(kept, 5000, "")
 	}
 	file("chunked_bronze/"+run(5)+"plan/still-busy", 1, "")
-	_, verdict, _ := catalog.RunOfStaged("chunked_bronze/" + run(6) + "open.json")
-	file(verdict, 5000, "")
+	decided, _, _ := catalog.SplitRunKey("chunked_bronze/" + run(6) + "open.json")
+	file(decided.VerdictKey(), 5000, "")
 	file("bronze/young.csv", 6, "")
 	byDefault := []string{
 		file("archived_bronze/"+run(0)+"a.csv", 0, ""), file("archived_bronze/"+run(0)+"source/metadata.json", 0, ""),

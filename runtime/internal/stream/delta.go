@@ -40,7 +40,7 @@ type tableSource struct {
 
 // Path has the location as the model spells it. So a variable that comes to name another table is found out, by the
 // table's id, and one that names the same table otherwise loads nothing twice.
-func (s *tableSource) Path() string { return Name(s.model.Stream) }
+func (s *tableSource) Path() string { return s.model.Stream.String() }
 
 func (s *tableSource) Close() {}
 

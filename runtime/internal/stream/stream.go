@@ -11,7 +11,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -53,17 +52,6 @@ func Refusal(format string, args ...any) *Delivery {
 type KafkaClient interface {
 	// Open reads the model's settings. It connects to nothing yet.
 	Open(model *impl.Model) (Source, error)
-}
-
-// Name names a stream as manifests do, though they have a topic's name with ${VAR} replaced.
-func Name(s *impl.Stream) string {
-	switch {
-	case s.Delta != nil:
-		return "delta:" + s.Delta.Table + strings.TrimRight(s.Delta.Location, "/")
-	case s.Kafka.EventHub:
-		return "eventhub:" + s.Kafka.Topic
-	}
-	return "kafka:" + s.Kafka.Topic
 }
 
 // Run does `process run`: it loads the named files or, with none, the inbox and then the streams.
@@ -120,7 +108,7 @@ func drain(ctx context.Context, l *lake.Lake, model *impl.Model, stop <-chan str
 		source, err = open(l, model)
 	}
 	if err != nil {
-		l.Report(lake.Result{Path: Name(model.Stream), Err: fmt.Errorf("model %s: %w", model.Name, err)})
+		l.Report(lake.Result{Path: model.Stream.String(), Err: fmt.Errorf("model %s: %w", model.Name, err)})
 		return false
 	}
 	defer source.Close()

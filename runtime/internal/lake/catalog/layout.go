@@ -157,12 +157,6 @@ func ManifestOfSource(key string) (string, bool) {
 	return name.ManifestKey(), ok && rest != manifestName && !strings.HasPrefix(rest, errorsName+"/")
 }
 
-// RunOfStaged returns the folder of the run that a key under StagingDir belongs to, and where its verdict would be.
-func RunOfStaged(key string) (dir, verdictKey string, ok bool) {
-	name, _, ok := SplitRunKey(key)
-	return name.StagingDir(), name.VerdictKey(), ok
-}
-
 // A run's txn has its name for the application and, for the number, the version that it made.
 const AppPrefix = "cupel/"
 

@@ -1,4 +1,5 @@
-package lake_test
+// Package killtest_test kills and signals real processes at work on a lake, on disk and in S3.
+package killtest_test
 
 import (
 	"bufio"
