@@ -40,11 +40,7 @@ func (l *Lake) finish(ctx context.Context, v *catalog.Verdict) (*catalog.Manifes
 	// The archive may have been cleared out since, which must not stop the runs that come after this one.
 	m, err = catalog.Read[catalog.Manifest](ctx, l.Store, v.ManifestKey())
 	if m == nil && err == nil {
-		rebuilt := *v.Manifest
-		if closed.Status == catalog.Duplicate {
-			rebuilt = rebuilt.AsDuplicateOf(closed.LoadedBy)
-		}
-		m = &rebuilt
+		m = v.ManifestAsClosed(closed)
 	}
 	return m, err
 }

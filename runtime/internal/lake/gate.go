@@ -122,7 +122,9 @@ func (l *Lake) readChunks(ctx context.Context, p *catalog.Plan) ([]*catalog.Chun
 }
 
 // judge puts the chunks' metrics and the checks' warnings in the manifest, and returns the reasons to fail the file.
-func (l *Lake) judge(ctx context.Context, r *run, p *catalog.Plan, chunks []*catalog.ChunkMetadata, m *catalog.Manifest) ([]string, error) {
+func (l *Lake) judge(
+	ctx context.Context, r *run, p *catalog.Plan, chunks []*catalog.ChunkMetadata, m *catalog.Manifest,
+) ([]string, error) {
 	var seen *pipeline.Seen
 	if leavesKeysToGate(r.model, p) {
 		seen = pipeline.NewSeen(r.model)

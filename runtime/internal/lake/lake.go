@@ -14,7 +14,7 @@
 //  7. route.go    write the manifest and move the source
 //  8. close.go    mark the run closed and delete its staging
 //
-// Steps 5 to 8 need only the verdict, so any process can finish any decided run (recover.go).
+// Steps 5 to 8 need only the verdict, so any process can finish any decided run (staging.go, recover.go).
 //
 // The packages in this folder that it imports are catalog (the stored format), history, silver and deltawrite. The others are
 // commands built on it: intake, stages, mend, inspect and upkeep.

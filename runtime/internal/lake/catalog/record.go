@@ -48,7 +48,7 @@ func Read[R record](ctx context.Context, s store.Store, key string) (*R, error) 
 	return &r, nil
 }
 
-// MustRead is read for a record that another one vouches for.
+// MustRead is Read for a record that another one vouches for.
 func MustRead[R record](ctx context.Context, s store.Store, key string) (*R, error) {
 	r, err := Read[R](ctx, s, key)
 	if r == nil && err == nil {

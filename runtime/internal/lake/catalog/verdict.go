@@ -30,6 +30,15 @@ type Verdict struct {
 	Plan      PlanDir `json:"plan,omitempty"`
 }
 
+// ManifestAsClosed stands in for the manifest of a run whose archive has been cleared out.
+func (v *Verdict) ManifestAsClosed(c *Closure) *Manifest {
+	m := *v.Manifest
+	if c.Status == Duplicate {
+		m = m.AsDuplicateOf(c.LoadedBy)
+	}
+	return &m
+}
+
 // StagedFile is a file in staging and the fixed name that it is to have.
 type StagedFile struct {
 	From  string `json:"from"`

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -111,9 +110,8 @@ func (w *Writer) checkpoint(ctx context.Context, s *delta.Snapshot) {
 func (w *Writer) ClosedApps(ctx context.Context, appIDs []string) ([]string, error) {
 	closed := make([]string, len(appIDs))
 	err := w.Store.FanOut(ctx, len(appIDs), func(ctx context.Context, i int) error {
-		model, id, _ := strings.Cut(strings.TrimPrefix(appIDs[i], catalog.AppPrefix), "/")
-		run := catalog.RunName{Model: model, ID: id}
-		if ours := run.AppID() == appIDs[i] && catalog.IsID(id) && store.CheckKey(model) == nil; !ours {
+		run, ours := catalog.RunOfApp(appIDs[i])
+		if !ours {
 			return nil
 		}
 		_, err := w.Store.Stat(ctx, run.ClosedKey())

@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -115,13 +114,11 @@ func (g *Ledger) Without(h *Holding) []*Holding {
 // Ledgers returns the ledgers of the paths from which a model has rows in a table.
 func Ledgers(ctx context.Context, s *catalog.Store, model, table string) ([]*Ledger, error) {
 	var histories []catalog.History
-	dir := catalog.ReceiptsDir + "paths/" + model + "/"
-	for object, err := range s.List(ctx, dir) {
+	for object, err := range s.List(ctx, catalog.HistoriesDir(model)) {
 		if err != nil {
 			return nil, err
 		}
-		id, _, _ := strings.Cut(strings.TrimPrefix(object.Key, dir), ".")
-		if h := (catalog.History{Model: model, ID: id}); object.Key == h.ReceiptKey(1) {
+		if h, ok := catalog.HistoryBegunAt(model, object.Key); ok {
 			histories = append(histories, h)
 		}
 	}

@@ -3,7 +3,6 @@ package inspect
 import (
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -66,15 +65,13 @@ func lastRun(ctx context.Context, l *lake.Lake) (*catalog.Manifest, error) {
 
 // closedRuns lists the closed runs whose ids have a prefix, newest first.
 func closedRuns(ctx context.Context, l *lake.Lake, prefix string) ([]closedRun, error) {
-	const dir = catalog.ReceiptsDir + "runs/"
 	var runs []closedRun
-	for object, err := range l.Store.List(ctx, dir) {
+	for object, err := range l.Store.List(ctx, catalog.RunsDir) {
 		if err != nil {
 			return nil, err
 		}
-		model, file, _ := strings.Cut(strings.TrimPrefix(object.Key, dir), "/")
-		name := catalog.RunName{Model: model, ID: file[:min(len(file), catalog.IDDigits)]}
-		if object.Key == name.ClosedKey() && strings.HasPrefix(name.ID, prefix) && !l.Config.Models.Excludes(model) {
+		name, ok := catalog.RunClosedAt(object.Key)
+		if ok && strings.HasPrefix(name.ID, prefix) && !l.Config.Models.Excludes(name.Model) {
 			runs = append(runs, closedRun{name, object.ModTime})
 		}
 	}
@@ -95,12 +92,9 @@ func manifestOf(ctx context.Context, l *lake.Lake, name catalog.RunName) (*catal
 	if err != nil {
 		return nil, err
 	}
-	m := *v.Manifest
-	if closed.Status == catalog.Duplicate {
-		m = m.AsDuplicateOf(closed.LoadedBy)
-	}
+	m := v.ManifestAsClosed(closed)
 	m.EndTimestamp = m.StartTimestamp
-	return &m, nil
+	return m, nil
 }
 
 // Finished returns the manifests of the runs that finished last, newest first: at most so many, and none from before
@@ -166,9 +160,8 @@ func Sequel(ctx context.Context, l *lake.Lake, m *catalog.Manifest) (string, err
 
 // FilesOf returns a test for whether a file of a table was written by one of a model's runs.
 func FilesOf(ctx context.Context, l *lake.Lake, model *impl.Model) (func(silver.File) bool, error) {
-	verdicts, err := l.Store.KeysUnder(ctx, path.Dir(catalog.RunName{Model: model.Name}.VerdictKey())+"/")
+	verdicts, err := l.Store.KeysUnder(ctx, catalog.RunsDir+model.Name+"/")
 	return func(file silver.File) bool {
-		id, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file.Key), "part-"), "-")
-		return verdicts[catalog.RunName{Model: model.Name, ID: id}.VerdictKey()]
+		return verdicts[catalog.RunName{Model: model.Name, ID: catalog.RunIDOfSilver(file.Key)}.VerdictKey()]
 	}, err
 }

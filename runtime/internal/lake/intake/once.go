@@ -54,7 +54,8 @@ func (in *intake) joinBackfill(ctx context.Context, f lake.File) (late bool, err
 		if len(paths) == 0 || err != nil { // a rival has taken the file, which the steps will find
 			return false, err
 		}
-		if _, err := catalog.Create(ctx, in.Store, catalog.BackfillKey(f.Model), &catalog.Backfill{Versioned: catalog.Current, Paths: paths}); err != nil {
+		first := &catalog.Backfill{Versioned: catalog.Current, Paths: paths}
+		if _, err := catalog.Create(ctx, in.Store, catalog.BackfillKey(f.Model), first); err != nil {
 			return false, err
 		}
 	}

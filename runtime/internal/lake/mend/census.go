@@ -106,7 +106,8 @@ func planRebuild(ctx context.Context, l *lake.Lake, p *pass, paths []*reloading)
 		p.Rebuilds = deliveries > 1
 		return nil
 	}
-	if rival, err := catalog.Read[catalog.ReloadPass](ctx, l.Store, catalog.ReloadKey(p.table, p.Number)); err != nil || rival != nil && !p.begun {
+	rival, err := catalog.Read[catalog.ReloadPass](ctx, l.Store, catalog.ReloadKey(p.table, p.Number))
+	if err != nil || rival != nil && !p.begun {
 		return cmp.Or(err, errRivalPass)
 	}
 	return mistake.Errorf("table %s would have to be rebuilt, since %s; but %s. Give model %s a new `silver.table` and load "+

@@ -79,7 +79,9 @@ func readKeys(ctx context.Context, l *lake.Lake, model *impl.Model, runs []*cata
 }
 
 // readDeltaKeys visits some fields of the rows that runs have in a Delta table, wherever compaction has put them.
-func readDeltaKeys(ctx context.Context, l *lake.Lake, model *impl.Model, runs []*catalog.Verdict, fields []impl.Field, visit func([]*column.Vector)) error {
+func readDeltaKeys(
+	ctx context.Context, l *lake.Lake, model *impl.Model, runs []*catalog.Verdict, fields []impl.Field, visit func([]*column.Vector),
+) error {
 	if model.Silver.Merge != nil {
 		if slices.ContainsFunc(model.Checks, func(c impl.Check) bool { return c.Kind == impl.Unique && c.OnFail != impl.Warn }) {
 			return mistake.Errorf("a replay cannot apply check unique to model %s, whose events are not kept once they are "+

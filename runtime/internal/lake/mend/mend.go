@@ -15,7 +15,9 @@ import (
 )
 
 // mendRun does a command that mends the delivery of the run that a RUN argument names.
-func mendRun(ctx context.Context, l *lake.Lake, text string, dryRun bool, attempt func(*catalog.Manifest, *history.Ledger) lake.Result) error {
+func mendRun(
+	ctx context.Context, l *lake.Lake, text string, dryRun bool, attempt func(*catalog.Manifest, *history.Ledger) lake.Result,
+) error {
 	// This comes before any other run is finished, which would change the meaning of "last".
 	named, err := inspect.FindRun(ctx, l, text)
 	if err != nil {

@@ -158,7 +158,9 @@ func reloadAll(ctx context.Context, l *lake.Lake, p *pass, paths []*reloading, d
 	})
 }
 
-func reloadOne(ctx context.Context, l *lake.Lake, p *pass, path *reloading, h *history.Holding, file catalog.Source, dryRun bool) lake.Result {
+func reloadOne(
+	ctx context.Context, l *lake.Lake, p *pass, path *reloading, h *history.Holding, file catalog.Source, dryRun bool,
+) lake.Result {
 	model, g := path.model, path.ledger
 	return mendFrom(ctx, l, g, p.readOnly, func() lake.Result {
 		if g.Find(h.Delivered.ID) == nil || p.hasDone(h) { // a rival has seen to it

@@ -57,8 +57,8 @@ func findAgain(ctx context.Context, l *lake.Lake, h *history.Holding) (catalog.S
 		"out with `process unload %[2]s`", first.Source.Path, first.ID, what)
 }
 
-// withDigest returns the file at a location if it has the bytes of a verdict's source, and otherwise an error that
-// isGone.
+// withDigest returns the file at a location if it has the bytes of a verdict's source, and otherwise an error for which
+// store.IsGone holds.
 func withDigest(ctx context.Context, l *lake.Lake, v *catalog.Verdict, location string) (catalog.Source, error) {
 	if location == "" {
 		return catalog.Source{}, store.ErrNotFound

@@ -44,7 +44,8 @@ func Optimize(ctx context.Context, l *lake.Lake, table string, targetBytes int64
 		}
 	}
 	done, err := l.Tables.Delta(table).Optimize(ctx, delta.OptimizeOptions{
-		Writing: l.Deltas.Writing("optimized", compression), TargetBytes: targetBytes, DryRun: dryRun, Now: l.Deltas.Now, Spent: l.Deltas.ClosedApps,
+		Writing: l.Deltas.Writing("optimized", compression), TargetBytes: targetBytes, DryRun: dryRun,
+		Now: l.Deltas.Now, Spent: l.Deltas.ClosedApps,
 	})
 	return done, err
 }

@@ -214,7 +214,7 @@ func (w *World) Deliver(key, text string) string {
 	return w.Expect(w.Load(), "loaded").Manifest().RunID
 }
 
-// Refuses checks that a command was a Mistake, which says the text.
+// Refuses checks that a command was a mistake, which says the text.
 func (w *World) Refuses(o Outcome, text string) {
 	w.T.Helper()
 	if !mistake.Is(o.Err) || !strings.Contains(o.Err.Error(), text) || o.Statuses() != "" {
