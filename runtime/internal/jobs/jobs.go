@@ -92,7 +92,7 @@ type attempt struct {
 }
 
 func (r *Runner) run(ctx context.Context, p *plan) lake.Result {
-	a := &attempt{Runner: r, plan: p, ended: func() {}, warnings: func() []string { return nil }}
+	a := &attempt{Runner: r, plan: p}
 	defer func() {
 		for _, cleanup := range slices.Backward(a.cleanups) {
 			cleanup()
@@ -121,6 +121,7 @@ func (a *attempt) end() (lake.Ending, error) {
 }
 
 func (a *attempt) derive(ctx context.Context, staging string) (derived *lake.Supply, err error) {
+	a.ended, a.warnings = func() {}, func() []string { return nil }
 	if a.own, _, err = a.snapshot(ctx, a.Job.Silver.Table); err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -51,7 +50,7 @@ func newRecords(cur *cursor, topic string, model *impl.Model) (lake.Records, err
 	}
 	var err error
 	if r.layout, err = source.MessageLayout(topic, r.request); err != nil {
-		return nil, mistake.Of(fmt.Errorf("source.columns of model %s: %s", model.Name, err.Error()))
+		return nil, mistake.Errorf("source.columns of model %s: %s", model.Name, err.Error())
 	}
 	if cur.state.TopicID != "" {
 		cur.state.Marks = nil
