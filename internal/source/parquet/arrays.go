@@ -137,6 +137,28 @@ func resolve(a arrow.Array, i int) (arrow.Array, int) {
 	return a, i
 }
 
+// buildDictionaries makes an array safe for several workers: arrow-go builds a dictionary when it is first asked for.
+func buildDictionaries(a arrow.Array) {
+	switch a := a.(type) {
+	case *array.Dictionary:
+		buildDictionaries(a.Dictionary())
+	case *array.RunEndEncoded:
+		buildDictionaries(a.Values())
+	case array.ExtensionArray:
+		buildDictionaries(a.Storage())
+	case array.ListLike:
+		buildDictionaries(a.ListValues())
+	case *array.Struct:
+		for i := range a.NumField() {
+			buildDictionaries(a.Field(i))
+		}
+	case array.Union:
+		for i := range a.NumFields() {
+			buildDictionaries(a.Field(i))
+		}
+	}
+}
+
 func member(a arrow.Array, i, position int) (arrow.Array, int) {
 	union, ok := a.(array.Union)
 	if !ok {

@@ -131,6 +131,7 @@ func (a *arrowBatches) next() (batch, error) {
 			var size int64
 			for _, c := range records.Columns() {
 				size += int64(c.Data().SizeInBytes())
+				buildDictionaries(c)
 			}
 			a.recordBytes = size / records.NumRows()
 			a.firstBytes = cmp.Or(a.firstBytes, a.recordBytes)
