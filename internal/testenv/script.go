@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,6 +18,11 @@ func Exits(ts *testscript.TestScript, _ bool, args []string) {
 	if exit := (*exec.ExitError)(nil); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
 		ts.Fatalf("got %v, want exit status %s", err, args[0])
 	}
+}
+
+// Capture is the script command `capture VARIABLE PATTERN`, which takes a match from the last command's output.
+func Capture(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], regexp.MustCompile(args[1]).FindString(ts.ReadFile("stdout")))
 }
 
 // GoEnv returns a setting of the go command.

@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -26,7 +27,7 @@ func (j *Job) String() string {
 	return fmt.Sprintf("%s on %s, reading %s", j.Run, j.Engine, strings.Join(j.Reads, ", "))
 }
 
-// addJob adds what the model says of other tables.
+// addJob adds what the model says of other tables, and the mode that a job may settle without silver.mode.
 func (d *Model) addJob(m *ir.Model) {
 	for _, r := range m.References {
 		condition := fmt.Sprintf("every %s is in %s.%s", r.Field, r.Table, r.Column)
@@ -34,6 +35,9 @@ func (d *Model) addJob(m *ir.Model) {
 	}
 	if m.Job != nil {
 		d.Job = &Job{Engine: m.Job.Engine, Run: m.Job.Run}
+		if d.Mode = cmp.Or(m.Job.Incremental, d.Mode); m.Job.Replaces {
+			d.Mode = "overwrite"
+		}
 		for _, input := range m.Job.Inputs {
 			d.Job.Reads = append(d.Job.Reads, input.Table)
 		}

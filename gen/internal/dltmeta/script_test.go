@@ -1,17 +1,15 @@
 package dltmeta_test
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/cupel-data/cupel/gen"
+	"github.com/cupel-data/cupel/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -31,14 +29,6 @@ func toDDL() {
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script", RequireExplicitExec: true, UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": testenv.Exits},
 	})
-}
-
-// exits STATUS PROGRAM ARGS... is exec for a command that must exit with that status.
-func exits(ts *testscript.TestScript, _ bool, args []string) {
-	err := ts.Exec(args[1], args[2:]...)
-	if exit := (*exec.ExitError)(nil); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
-		ts.Fatalf("got %v, want exit status %s", err, args[0])
-	}
 }

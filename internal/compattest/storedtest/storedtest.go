@@ -85,7 +85,8 @@ func run(t *testing.T, script string, setup func(*testscript.Env) error) {
 	testscript.Run(t, testscript.Params{
 		Files: []string{script}, RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": testenv.Exits, "run": findRun, "capture": capture, "rows": compareRows, "newer": newer, "produce": produce,
+			"exits": testenv.Exits, "run": findRun, "capture": testenv.Capture, "rows": compareRows,
+			"newer": newer, "produce": produce,
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("BROKERS", cluster.Brokers())
@@ -138,11 +139,6 @@ func findRun(ts *testscript.TestScript, _ bool, args []string) {
 		}
 	}
 	ts.Fatalf("there is no such run")
-}
-
-// capture VARIABLE PATTERN takes a match from the last command's output.
-func capture(ts *testscript.TestScript, _ bool, args []string) {
-	ts.Setenv(args[0], regexp.MustCompile(args[1]).FindString(ts.ReadFile("stdout")))
 }
 
 // newer GLOB PROGRAM ARGS... raises the format of some records while a command runs, which must refuse them.

@@ -65,7 +65,7 @@ func describeModel(m *impl.Model) modelEntry {
 	e := modelEntry{
 		Name: m.Name, Description: m.Description, Group: m.Group, Fingerprint: m.Fingerprint,
 		Input: inputOf(m), Match: append([]string{}, m.Match...), Table: m.Silver.Table,
-		Format: cmp.Or(m.Silver.Format, "parquet"), Mode: cmp.Or(m.Silver.Mode, "append"),
+		Format: cmp.Or(m.Silver.Format, "parquet"), Mode: modeOf(m),
 		PartitionBy: append([]string{}, m.Silver.PartitionBy...), Once: m.Once, Quarantine: m.QuarantineTable,
 	}
 	for _, field := range m.Fields {
@@ -77,6 +77,17 @@ func describeModel(m *impl.Model) modelEntry {
 		e.Rules = append(e.Rules, ruleEntry{rule.ID, rule.OnFail.String(), rule.Message})
 	}
 	return e
+}
+
+// modeOf says how a load changes the table, which a job may settle without silver.mode.
+func modeOf(m *impl.Model) string {
+	switch {
+	case m.Job != nil && m.Job.Replaces:
+		return "overwrite"
+	case m.Job != nil && m.Job.Incremental != "":
+		return m.Job.Incremental
+	}
+	return cmp.Or(m.Silver.Mode, "append")
 }
 
 // inputOf says what a model reads.

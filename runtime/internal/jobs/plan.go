@@ -100,7 +100,12 @@ func (r *Runner) plan(ctx context.Context, job *impl.Model, settle bool, first .
 		}
 	}
 	upstream := slices.IndexFunc(first, func(other *impl.Model) bool { return feeds(other, job) })
-	switch p.Reason = p.change(); {
+	if p.Reason = p.change(); p.Reason == "" {
+		if p.Reason, err = r.unloaded(ctx, job, p.after.Number); err != nil {
+			return nil, err
+		}
+	}
+	switch {
 	case len(absent) > 0 && !r.Force:
 		p.Action, p.Reason = Waiting, "nothing has been loaded into "+strings.Join(absent, " or ")+" yet"
 	case p.Reason != "":
@@ -158,6 +163,29 @@ func (p *plan) change() string {
 		}
 	}
 	return ""
+}
+
+// unloaded says which run has been taken out of the table since the job's last, if running the job would make up for
+// it, or returns "". An earlier result counts only for an incremental job: any other might add its last result twice.
+func (r *Runner) unloaded(ctx context.Context, job *impl.Model, head int) (string, error) {
+	receipts := catalog.HistoryOf(job.Name, job.Silver.Table, pathOf(job))
+	var runs []string
+	for number := head; number > 0; number-- {
+		receipt, err := catalog.MustRead[catalog.Receipt](ctx, r.Lake.Store, receipts.ReceiptKey(number))
+		switch {
+		case err != nil:
+			return "", err
+		case receipt.Operation == catalog.Unload:
+			runs = append(runs, receipt.Delivery)
+		case slices.Contains(runs, receipt.ID):
+			return "run " + receipt.ID + " was unloaded", nil
+		case len(runs) > 0 && job.Job.Incremental != "":
+			return "run " + runs[0] + " was unloaded", nil
+		default:
+			return "", nil
+		}
+	}
+	return "", nil
 }
 
 func (p *plan) stateWith(modules []string) state {

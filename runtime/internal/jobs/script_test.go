@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -29,6 +27,13 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"process": func() { runtime.Main(withEngine(wired.Registry())) },
 		"unwired": func() { runtime.Main(generated.Registry()) },
+		// adding is a program whose one job appends the whole of each result.
+		"adding": func() {
+			sales, _ := generated.Registry().Lookup("sales")
+			job, _ := generated.Registry().Lookup("appended")
+			job.Job.Incremental, job.Job.Column = "", ""
+			runtime.Main(runtime.NewRegistry(sales, job))
+		},
 		// stricter is a later program, that lacks long_visits, so that visits answers for the whole table.
 		"stricter": func() {
 			visits, _ := generated.Registry().Lookup("visits")
@@ -52,7 +57,9 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "holds": holds},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": testenv.Exits, "capture": testenv.Capture, "holds": holds,
+		},
 		// Spark is started once by the example's test, and here only on request.
 		Condition: func(name string) (bool, error) { return name == "spark" && os.Getenv("CUPEL_TEST_SPARK") != "", nil },
 		Setup: func(env *testscript.Env) error {
@@ -61,14 +68,6 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 	})
-}
-
-// exits STATUS PROGRAM ARGS... is exec for a command that must exit with that status.
-func exits(ts *testscript.TestScript, _ bool, args []string) {
-	err := ts.Exec(args[1], args[2:]...)
-	if exit := (*exec.ExitError)(nil); !errors.As(err, &exit) || strconv.Itoa(exit.ExitCode()) != args[0] {
-		ts.Fatalf("got %v, want exit status %s", err, args[0])
-	}
 }
 
 // holds TABLE ROW... checks a table's rows, in any order, each as its values between commas. In place of the rows,
