@@ -305,3 +305,19 @@ func TestAListingGoesOnPastAFolderThatMayNotBeRead(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+// Versions go into run ids, and so must be spelled as they were by every release.
+func TestAVersionKeepsItsSpelling(t *testing.T) {
+	dir := t.TempDir()
+	s, err := Make(dir)
+	must(t, err)
+	put(t, s, "a", "text")
+	must(t, os.Chtimes(filepath.Join(dir, "a"), time.Time{}, time.Unix(1_700_000_000, 0)))
+	info, err := os.Stat(filepath.Join(dir, "a"))
+	must(t, err)
+	object, err := s.Stat(t.Context(), "a")
+	must(t, err)
+	if want := fmt.Sprintf("%d-1700000000000000000", identity(info)); object.Version != want {
+		t.Errorf("the version is %s, want %s", object.Version, want)
+	}
+}
