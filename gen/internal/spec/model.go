@@ -167,6 +167,6 @@ func (f *Function) outline() outline {
 	return outline{noun: "function", pos: &f.Pos, required: []string{"go", "args", "returns"}, keys: []key{
 		{"go", &f.Go, "The import path and name of a pure function that returns (value, error): example.com/app/clean.URL."},
 		{"args", &f.Args, "The flat types of its arguments."},
-		{"returns", typeName{&f.Returns}, "The flat type of its result."},
+		{"returns", flatTypeName{&f.Returns}, "The flat type of its result."},
 	}}
 }

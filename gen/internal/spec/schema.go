@@ -87,14 +87,20 @@ func (c choice) schema(jsonschema.Definitions) *jsonschema.Schema {
 }
 
 func (typeName) schema(jsonschema.Definitions) *jsonschema.Schema {
+	return offerTypes(`^(decimal *\(|list *<|map *<)`, "list<string>", "list<struct>", "map<string,string>", "struct")
+}
+
+func (flatTypeName) schema(jsonschema.Definitions) *jsonschema.Schema {
+	return offerTypes(`^decimal *\(`)
+}
+
+// offerTypes lists the flat types and the nested ones given, and also accepts what matches the pattern.
+func offerTypes(pattern string, nested ...any) *jsonschema.Schema {
 	var offered []any
 	for kind := column.Bool; !kind.IsNested(); kind++ {
 		offered = append(offered, column.Type{Kind: kind, Precision: 18, Scale: 2}.String())
 	}
-	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
-		{Enum: append(offered, "list<string>", "list<struct>", "map<string,string>", "struct")},
-		{Type: "string", Pattern: `^(decimal *\(|list *<|map *<)`},
-	}}
+	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Enum: append(offered, nested...)}, {Type: "string", Pattern: pattern}}}
 }
 
 func (*Pairs) schema(definitions jsonschema.Definitions) *jsonschema.Schema {

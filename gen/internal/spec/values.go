@@ -120,6 +120,9 @@ func (c choice) decode(mistakes *Diagnostics, name string, n *node) {
 // typeName is a Text for which editors offer the types.
 type typeName struct{ *Text }
 
+// flatTypeName is one for which they offer no nested type.
+type flatTypeName struct{ *Text }
+
 // Pairs is a map from scalars to scalars, in the order written.
 type Pairs struct {
 	Pos
