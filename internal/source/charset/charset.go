@@ -4,7 +4,6 @@ package charset
 import (
 	"bufio"
 	"bytes"
-	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/transform"
@@ -145,15 +144,18 @@ func utf16Order(head []byte) string {
 }
 
 func newDecoder(name string) (transform.Transformer, error) {
+	if form, ok := wideForms[name]; ok {
+		return form, nil
+	}
 	found := catalog.Find(name)
 	if found == nil {
 		return nil, feed.Refuse("source.encoding is %q, which is unknown; use a name such as utf-8, windows-1252 or shift_jis", name)
 	}
-	if strings.HasPrefix(name, "utf-") { // these can spell the replacement character itself
-		return found.NewDecoder(), nil
-	}
 	return strict{found.NewDecoder()}, nil
 }
+
+// spoiled is no UTF-8, and as long as the replacement character.
+const spoiled = "\xff\xff\xff"
 
 // strict spoils the replacement character that a decoder puts for a byte with no meaning, so that the value is
 // rejected as invalid instead of being stored changed.
@@ -166,6 +168,6 @@ func (s strict) Transform(dst, src []byte, atEOF bool) (written, read int, err e
 		if i < 0 {
 			return written, read, err
 		}
-		rest = rest[i+copy(rest[i:], "\xff\xff\xff"):]
+		rest = rest[i+copy(rest[i:], spoiled):]
 	}
 }

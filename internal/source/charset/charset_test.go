@@ -108,3 +108,23 @@ func TestBrokenBytesStayBroken(t *testing.T) {
 		t.Errorf("%d bytes, %v", len(got), err)
 	}
 }
+
+func TestBrokenUTF16And32StayBroken(t *testing.T) {
+	for _, c := range []struct{ delivered, declared, want string }{
+		{"a\x00\x3d\xd8\n\x00", utf16LE, "a" + spoiled + "\n"},
+		{"\xde\x00\xd8\x3d\xd8\x3d\xde\x00\xd8\x3d", utf16BE, spoiled + spoiled + "😀" + spoiled},
+		{"a\x00b", utf16LE, "a" + spoiled},
+		{"a\x00\xfd\xff", utf16LE, "a\ufffd"},
+		{"a\x00\x1a", utf16LE, "a\x1a"},
+		{"a\x00\x00\x00\x00\x00\x11\x00\xfd\xff\x00\x00b\x00", "utf-32le", "a" + spoiled + "\ufffd" + spoiled},
+	} {
+		if got, _, err := decode(t, c.delivered, c.declared); err != nil || got != c.want {
+			t.Errorf("%q became %q, %v", c.delivered, got, err)
+		}
+	}
+	// Pairs fall on the edges of the decoder's buffers.
+	long := strings.Repeat("a😀東", 20_000)
+	if got, _, err := decode(t, encode(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), long), ""); err != nil || got != long {
+		t.Errorf("%d bytes of %d, %v", len(got), len(long), err)
+	}
+}
