@@ -1,6 +1,7 @@
 package cupel
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +21,12 @@ func packages(t *testing.T) (all []goPackage) {
 	for line := range strings.Lines(strings.ReplaceAll(string(out), module, "/")) {
 		parts := strings.Split(line, "|")
 		all = append(all, goPackage{parts[0], strings.Fields(parts[1]), strings.Fields(parts[2])})
+		// The go command would reuse a pass after any change, unless the test has looked at the files itself.
+		if dir, below := strings.CutPrefix(parts[0], "/"); below {
+			if _, err := os.ReadDir(dir); err != nil {
+				t.Fatal(err)
+			}
+		}
 	}
 	return all
 }
