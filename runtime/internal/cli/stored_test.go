@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -52,8 +53,11 @@ func TestListingOfStoredFiles(t *testing.T) {
 	columns("raw-chunk", after("chunk", "chunked_bronze/*/*/*/chunk_0.parquet"))
 	var metadata map[string]any
 	must(json.Unmarshal(after("bronze", "chunked_bronze/*/*/*/chunk_0_metadata.json"), &metadata))
+	forCupelAlone := []string{"contents", "error_bytes", "keys_s3_path", "repeats"}
 	for field := range metadata {
-		lines = append(lines, "json chunk-metadata ."+field)
+		if !slices.Contains(forCupelAlone, field) {
+			lines = append(lines, "json chunk-metadata ."+field)
+		}
 	}
 	columns("error-file", after("load", "archived_bronze/*/*/errors/chunk_0.parquet"))
 	compattest.Check(t, "stored.txt", lines)
