@@ -49,14 +49,17 @@ func (c contender) withEnv(variables ...string) contender {
 
 type result struct {
 	name        string
-	times       []time.Duration
-	cpu         time.Duration // of the last round
+	times, cpus []time.Duration
 	peakBytes   int64
 	outputBytes int64
 	rows        string
 }
 
-func (r *result) median() time.Duration { return slices.Sorted(slices.Values(r.times))[len(r.times)/2] }
+func median(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+func (r *result) median() time.Duration { return median(r.times) }
 
 func (r *result) ratioTo(other *result) float64 { return float64(r.median()) / float64(other.median()) }
 
@@ -81,12 +84,13 @@ func (w *workshop) compare(s scenario, rounds int) ([]result, error) {
 	for round := range rounds + 1 {
 		for i, c := range contenders {
 			r := &results[i]
-			took, err := c.measure(out(i), r)
+			cost, err := c.measure(out(i))
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.name, err)
 			}
+			r.peakBytes = max(r.peakBytes, cost.peakBytes)
 			if round > 0 || rounds == 0 {
-				r.times = append(r.times, took)
+				r.times, r.cpus = append(r.times, cost.wall), append(r.cpus, cost.cpu)
 			}
 			if round > 0 {
 				continue
@@ -99,31 +103,38 @@ func (w *workshop) compare(s scenario, rounds int) ([]result, error) {
 	return results, nil
 }
 
-func (c contender) measure(out string, r *result) (time.Duration, error) {
+// cost is what one contender spent in one round.
+type cost struct {
+	wall, cpu time.Duration
+	peakBytes int64
+}
+
+func (c contender) measure(out string) (cost, error) {
 	if err := os.RemoveAll(out); err != nil {
-		return 0, err
+		return cost{}, err
 	}
 	if err := os.MkdirAll(out, 0o777); err != nil {
-		return 0, err
+		return cost{}, err
 	}
 	if c.prepare != nil {
 		if err := c.prepare(out); err != nil {
-			return 0, err
+			return cost{}, err
 		}
 	}
 	// What one contender left unwritten must not be charged to the next one's fsync.
 	syncDisks()
 	commands := c.commands(out)
-	r.cpu = 0
+	var spent cost
 	start := time.Now()
 	for _, cmd := range commands {
 		if err := execute(cmd); err != nil {
-			return 0, err
+			return cost{}, err
 		}
-		r.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-		r.peakBytes = max(r.peakBytes, peakMemory(cmd.ProcessState))
+		spent.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		spent.peakBytes = max(spent.peakBytes, peakMemory(cmd.ProcessState))
 	}
-	return time.Since(start), nil
+	spent.wall = time.Since(start)
+	return spent, nil
 }
 
 func (w *workshop) inspect(r *result, c contender, out string, first contender, firstOut string) (err error) {
@@ -191,7 +202,7 @@ func printResults(to io.Writer, s scenario, results []result) {
 	for _, r := range results {
 		fmt.Fprintf(table, "%s\t%.2f s\t%.2f-%.2f\t%.2fx\t%.2f s\t%d MiB\t%.1f MB\t%s\n", r.name, r.median().Seconds(),
 			slices.Min(r.times).Seconds(), slices.Max(r.times).Seconds(),
-			r.ratioTo(&results[0]), r.cpu.Seconds(),
+			r.ratioTo(&results[0]), median(r.cpus).Seconds(),
 			r.peakBytes>>20, float64(r.outputBytes)/1e6, r.rows)
 	}
 	_ = table.Flush()
