@@ -12,7 +12,7 @@ import (
 	"github.com/cupel-data/cupel/runtime/internal/unique"
 )
 
-// shards divides the keys, whose judging is a fifth of the work on a narrow feed, into parts that do not limit 16 cores.
+// shards divides the keys, whose judging is up to 40% of the work on a narrow feed, into parts that do not limit 16 cores.
 const shards = 8
 
 // Seen holds the keys that a model's unique checks have met. A Keys file has, for each loaded row, a key of three
